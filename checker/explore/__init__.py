@@ -1,0 +1,1 @@
+"""The explorer: every reachable state of a ring, on one compiled kernel that knows no protocol."""

@@ -1,0 +1,97 @@
+"""The memory that Python and the kernel share: one `Job`, and the arrays that it points to."""
+
+from ctypes import Structure, c_int64
+from typing import Final
+
+# What Python asks of the kernel, and how far the present ring has got.
+BEGIN_RING: Final = 0
+REHASH: Final = 1
+SEARCH: Final = 2
+SORT: Final = 3
+COUNT: Final = 4
+
+# Why the kernel returns.
+DONE: Final = 0
+MISSING: Final = 1  # table entries, listed in `misses`
+NO_ROOM: Final = 2
+VIOLATED: Final = 3  # the properties in `fresh`, by shorter runs than any before
+RING_ENDED: Final = 4  # and Python has to look at it
+STOPPED: Final = 5
+OVERFLOW: Final = 6  # the count of runs needs more limbs
+
+# Flags of a record, a state or a ring. The low bits are one for each property.
+MAX_PROPERTIES: Final = 12
+PROPERTY_BITS: Final = (1 << MAX_PROPERTIES) - 1
+REFUSED: Final = 1 << 12
+LINK_BOUND: Final = 1 << 13
+EPOCH_BOUND: Final = 1 << 14
+BOUNDS: Final = LINK_BOUND | EPOCH_BOUND
+WITHDRAWS_EVIDENCE: Final = 1 << 15
+OWES_RESULT: Final = 1 << 16
+AT_REST: Final = 1 << 17  # no obligatory move is possible
+CYCLIC: Final = 1 << 18
+STATE_LIMIT: Final = 1 << 19
+MEMORY_LIMIT: Final = 1 << 20
+DEPTH_LIMIT: Final = 1 << 21
+GAVE_UP: Final = 1 << 22  # the search went on for a while past the link bound
+LIMITS: Final = STATE_LIMIT | MEMORY_LIMIT | DEPTH_LIMIT | GAVE_UP
+
+# A slot is one field of a packed state. It holds the code of a cell: the value of a few parts.
+SLOT_WORD, SLOT_SHIFT, SLOT_MASK, SLOT_CELLS = range(4)
+SLOT_SIZE: Final = 4
+
+# A cell is one word about its moves, or UNEXPANDED, and then its facts as bits.
+FACT_WORDS: Final = 3
+CELL_SIZE: Final = 1 + FACT_WORDS
+UNEXPANDED: Final = -1
+MOVES_SHIFT: Final = 32  # below: the first of its moves' records. Above: how many there are
+DUTY_SHIFT: Final = 55  # above: the lowest tier of its obligatory moves
+NO_DUTY: Final = 255
+
+# A record is a move, or what an effect leads to. CHANGE is old code ^ new code.
+CHANGE, SLOT, FLAGS, SENT, FIRST_EFFECT, END_EFFECT, TIER, DUTY = range(8)
+RECORD_SIZE: Final = 8
+
+# A reaction is found by its slot plus one, the slot's code, and a request.
+KEY_SLOT_SHIFT: Final = 46
+KEY_CODE_SHIFT: Final = 23
+MAX_ENTRIES: Final = 3_000_000  # of moves, and of reactions: so codes and requests fit 23 bits
+
+# A verdict is flags, and above them the `always` conditions that fail. Zero is an empty entry.
+ALWAYS_SHIFT: Final = 32
+JUDGED: Final = 1 << 62
+
+MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT = range(3)
+MISS_SIZE: Final = 4
+MAX_MISSES: Final = 2048
+
+BATCH: Final = 1024  # successors that are made, and whose slots are prefetched, at one go
+STATES_PAST_BOUND: Final = 100_000
+SMALLEST_TABLE_BITS: Final = 15
+LIMB_BITS: Final = 62
+NEVER: Final = 1 << 62
+MULTIPLIER: Final = 0x9E3779B97F4A7C15 - (1 << 64)
+
+
+class Job(Structure):
+    _fields_ = [
+        (name, c_int64)
+        for group in (
+            # The tables.
+            "slots slot_count words records effects most_moves",
+            "reactions reaction_bits verdicts verdict_bits",
+            # The rings to search, as rows of slots, and how.
+            "rings ring_size ring_count ring_index route reduce detail attention stop",
+            "max_states max_bytes max_depth table_bytes",
+            # The graph of the present ring. The last three arrays are filled only with `detail`.
+            "states state_count state_room table table_bits table_room",
+            "offsets edges edge_count edge_room levels edge_moves edge_sent marks",
+            "phase cursor depth flags give_up_at",
+            # Scratch for one batch.
+            "batch_moves batch_origins batch_flags batch_sent batch_states batch_hashes",
+            "batch_verdicts batch_duties chain",
+            # Results.
+            "misses miss_count shortest culprits fresh total_states total_edges tallies limbs",
+        )
+        for name in group.split()
+    ]

@@ -1,0 +1,58 @@
+"""Where each slot's code lies in the 64-bit words of a state."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_WIDEST = 23  # no slot has more codes than this many bits hold
+
+
+class Field(NamedTuple):
+    word: int
+    shift: int
+    mask: int
+
+
+class Packing:
+    """The fewest words, but at least two, that hold `cell_counts`. Spare bits are shared out."""
+
+    def __init__(self, cell_counts: Sequence[int]) -> None:
+        widths = [count.bit_length() for count in cell_counts]
+        self.words = max(2, -(-sum(widths) // 64))
+        while (rows := self._deal(widths)) is None:
+            self.words += 1
+        fields = {}
+        for word, slots in enumerate(rows):
+            spare = 64 - sum(widths[slot] for slot in slots)
+            shift = 0
+            for rank, slot in enumerate(slots):
+                share = spare // len(slots) + (rank < spare % len(slots))
+                width = min(widths[slot] + share, _WIDEST)
+                fields[slot] = Field(word, shift, (1 << width) - 1)
+                shift += width
+        self.fields = [fields[slot] for slot in range(len(widths))]
+
+    def _deal(self, widths: Sequence[int]) -> list[list[int]] | None:
+        """Widest first, each slot to the emptiest word."""
+        rows: list[list[int]] = [[] for _ in range(self.words)]
+        used = [0] * self.words
+        for slot in sorted(range(len(widths)), key=lambda slot: -widths[slot]):
+            word = used.index(min(used))
+            rows[word].append(slot)
+            used[word] += widths[slot]
+        return rows if max(used) <= 64 else None
+
+    def unpack(self, state: Sequence[int]) -> list[int]:
+        return [state[word] >> shift & mask for word, shift, mask in self.fields]
+
+    def repack(self, states: NDArray[np.int64], old: "Packing") -> NDArray[np.int64]:
+        """`states`, one a row, moved from the `old` packing to this one."""
+        result = np.zeros((len(states), self.words), np.int64)
+        rows = 1 << 14  # a block at a time stays in the cache
+        for first in range(0, len(states), rows):
+            source, target = states[first : first + rows], result[first : first + rows]
+            for (word, shift, mask), new in zip(old.fields, self.fields, strict=True):
+                target[:, new.word] |= (source[:, word] >> shift & mask) << new.shift
+        return result

@@ -1,0 +1,103 @@
+"""One part of the model with its values numbered, so that each is worked out only once."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from checker.explore import job as j
+from model.parts import Address, Effect, Handled, Move, Outcome, Part
+from model.system import System
+from spec.facts import EVIDENCE, Fact
+
+T = TypeVar("T", bound=Hashable)
+MAX_FACTS = 64 * j.FACT_WORDS
+_BOUND_FLAGS = {None: 0, "link": j.LINK_BOUND, "epoch": j.EPOCH_BOUND}
+
+
+class TooManyFacts(Exception):
+    """The properties would have to tell more ids and epochs apart than a cell has bits."""
+
+
+class Numbering(dict[T, int], Generic[T]):
+    """Looking a value up gives it the next number, if it has none."""
+
+    def __init__(self) -> None:
+        self.listed: list[T] = []
+
+    def __missing__(self, value: T) -> int:
+        number = self[value] = len(self.listed)
+        self.listed.append(value)
+        return number
+
+
+class Vocabulary:
+    """The numbers that all parts of one system share."""
+
+    def __init__(self, system: System) -> None:
+        self.effects: Numbering[Effect] = Numbering()
+        self.facts: Numbering[Fact] = Numbering()
+        self.evidence = 0
+        self.property_bits = {each.name: 1 << bit for bit, each in enumerate(system.properties)}
+
+    def bits_of(self, facts: Iterable[Fact]) -> int:
+        bits = 0
+        for fact in facts:
+            bit = 1 << self.facts[fact]
+            bits |= bit
+            self.evidence |= bit * (fact.kind in EVIDENCE)
+        if bits >> MAX_FACTS:
+            raise TooManyFacts
+        return bits
+
+    def facts_in(self, bits: int) -> list[Fact]:
+        return [fact for bit, fact in enumerate(self.facts.listed) if bits >> bit & 1]
+
+
+class Entry(NamedTuple):
+    """An `Outcome` in numbers."""
+
+    value: int
+    effects: list[tuple[Address, int]]
+    flags: int
+    sent: int
+    handled: Handled | None
+
+
+class PartTable:
+    def __init__(self, part: Part[Any], vocabulary: Vocabulary) -> None:
+        self.part = part
+        self.vocabulary = vocabulary
+        self.values: Numbering[Hashable] = Numbering()
+        self.facts: list[int] = []
+        self._moves: dict[int, list[tuple[Move, Entry]]] = {}
+        self._reactions: dict[tuple[int, int], Entry | None] = {}
+        self._number(part.initial())
+
+    def moves(self, value: int) -> list[tuple[Move, Entry]]:
+        if value not in self._moves:
+            moves = self.part.moves(self.values.listed[value])
+            self._moves[value] = [(move, self._entry(value, move.outcome)) for move in moves]
+        return self._moves[value]
+
+    def react(self, value: int, effect: int) -> Entry | None:
+        key = value, effect
+        if key not in self._reactions:
+            cause = self.vocabulary.effects.listed[effect]
+            outcome = self.part.react(self.values.listed[value], cause)
+            self._reactions[key] = outcome and self._entry(value, outcome)
+        return self._reactions[key]
+
+    def _number(self, value: Hashable) -> int:
+        number = self.values[value]
+        if number == len(self.facts):
+            self.facts.append(self.vocabulary.bits_of(self.part.facts(value)))
+        return number
+
+    def _entry(self, before: int, outcome: Outcome) -> Entry:
+        vocabulary, after = self.vocabulary, self._number(outcome.value)
+        flags = _BOUND_FLAGS[outcome.bound]
+        for name in outcome.breaks:
+            flags |= vocabulary.property_bits[name]
+        if self.facts[before] & ~self.facts[after] & vocabulary.evidence:
+            flags |= j.WITHDRAWS_EVIDENCE
+        effects = [(address, vocabulary.effects[effect]) for address, effect in outcome.effects]
+        return Entry(after, effects, flags, outcome.sent, outcome.handled)

@@ -1,0 +1,181 @@
+"""The integer tables that the kernel walks, filled from the model as the kernel asks.
+
+Each slot of a state holds a cell: the values of one group of parts. On a plain ring a process and
+the link into it form one group, so a delivery needs two look-ups. Where each process has many
+links, their combinations would be too many to tabulate, so every part has a slot of its own.
+"""
+
+from array import array
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from checker.explore import job as j
+from checker.explore.lookup import Lookup
+from checker.explore.part_table import Entry, Numbering, PartTable, Vocabulary
+from model.parts import NEXT_LINK, Action, Address, Handled
+from model.system import System
+
+Cell = tuple[int, ...]
+_WORD = (1 << 64) - 1
+_BYTES_AN_ENTRY = 600  # with the Python objects behind it
+
+
+class Label(NamedTuple):
+    """What a move's record stands for."""
+
+    action: Action
+    obligatory: bool
+    handled: Handled | None  # known only if the process is in the move's own slot
+
+
+class Slot:
+    def __init__(self, addresses: Sequence[Address], system: System, words: Vocabulary) -> None:
+        self.addresses = addresses
+        self.index = {address: index for index, address in enumerate(addresses)}
+        self.parts = [PartTable(system.parts[address], words) for address in addresses]
+        self.cells: Numbering[Cell] = Numbering()
+        self.rows = array("Q")
+        self.most_moves = 0
+        self.code_of((0,) * len(addresses))
+
+    def code_of(self, cell: Cell) -> int:
+        code = self.cells[cell]
+        if code * j.CELL_SIZE == len(self.rows):
+            facts = 0
+            for part, value in zip(self.parts, cell, strict=True):
+                facts |= part.facts[value]
+            self.rows.extend((_WORD, facts & _WORD, facts >> 64 & _WORD, facts >> 128))
+        return code
+
+
+def _groups(system: System) -> list[list[Address]]:
+    """The first slots are those of the processes, by rising id."""
+    groups = {address: [address] for address in system.parts}
+    if not system.addressed:
+        for link in system.links():
+            groups[Address("process", link.id)] += groups.pop(link)
+    return list(groups.values())
+
+
+class Tables:
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self.vocabulary = Vocabulary(system)
+        self.slots = [Slot(group, system, self.vocabulary) for group in _groups(system)]
+        self._place = {
+            address: (number, index)
+            for number, slot in enumerate(self.slots)
+            for address, index in slot.index.items()
+        }
+        self.records = array("i", [0] * j.RECORD_SIZE)  # record 0 stands for "nothing more"
+        self.labels: dict[int, Label] = {}
+        self.reactions = Lookup(2)
+        self.verdicts = Lookup(j.CELL_SIZE)
+        # A request is an effect, and the part of a slot that it is for.
+        self._requests: Numbering[tuple[int, int]] = Numbering()
+        # The first effect is the idle one, on a slot past the last that has no bits.
+        idle_slot, idle = len(self.slots), self._requests[-1, -1]
+        self.effects = array("i", [idle_slot, idle])
+        self._answer(idle_slot, 0, idle, 0)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the next answers might not fit the fields of a key."""
+        return max(len(self.labels), len(self.reactions), len(self._requests)) > j.MAX_ENTRIES
+
+    @property
+    def size_in_bytes(self) -> int:
+        return (len(self.labels) + len(self.reactions)) * _BYTES_AN_ENTRY
+
+    def decode(self, codes: Iterable[int]) -> dict[Address, Hashable]:
+        return {
+            address: part.values.listed[value]
+            for slot, code in zip(self.slots, codes, strict=True)
+            for address, part, value in zip(
+                slot.addresses, slot.parts, slot.cells.listed[code], strict=True
+            )
+        }
+
+    def fill(self, misses: Iterable[tuple[int, ...]]) -> None:
+        for kind, first, second, third in misses:
+            if kind == j.MISSING_MOVES:
+                self._expand(first, second)
+            elif kind == j.MISSING_REACTION:
+                self._react(first, second, third)
+            else:
+                self._judge(first, second, third)
+
+    def _expand(self, number: int, code: int) -> None:
+        slot = self.slots[number]
+        cell = slot.cells.listed[code]
+        first, lowest = len(self.records) // j.RECORD_SIZE, j.NO_DUTY
+        count = 0
+        for index, part in enumerate(slot.parts):
+            for move, entry in part.moves(cell[index]):
+                if settled := self._settle(number, cell, index, entry):
+                    duty = move.tier if move.obligatory else j.NO_DUTY
+                    record = self._record(number, code, settled, move.tier, duty)
+                    if not settled.effects:
+                        self.records[-j.RECORD_SIZE + j.FIRST_EFFECT] = 0
+                        self.records[-j.RECORD_SIZE + j.END_EFFECT] = 2
+                    self.labels[record] = Label(move.action, move.obligatory, settled.handled)
+                    count, lowest = count + 1, min(lowest, duty)
+        slot.most_moves = max(slot.most_moves, count)
+        slot.rows[code * j.CELL_SIZE] = first | count << j.MOVES_SHIFT | lowest << j.DUTY_SHIFT
+
+    def _react(self, number: int, code: int, request: int) -> None:
+        slot = self.slots[number]
+        cell = slot.cells.listed[code]
+        index, effect = self._requests.listed[request]
+        entry = slot.parts[index].react(cell[index], effect)
+        settled = entry and self._settle(number, cell, index, entry)
+        settled = settled or Entry(code, [], j.REFUSED, 0, None)
+        plain = not (settled.effects or settled.flags or settled.sent)
+        record = 0 if plain else self._record(number, code, settled, 0, 0)
+        self._answer(number, code, request, record << 32 | code ^ settled.value)
+
+    def _answer(self, number: int, code: int, request: int, answer: int) -> None:
+        key = (number + 1) << j.KEY_SLOT_SHIFT | code << j.KEY_CODE_SHIFT | request
+        self.reactions.add(key, (key, answer))
+
+    def _settle(self, number: int, cell: Cell, index: int, entry: Entry) -> Entry | None:
+        """Follows the effects that stay in the slot. The result's value is a cell's code."""
+        slot = self.slots[number]
+        values, outward = list(cell), []
+        values[index], effects, flags, sent, handled = entry
+        pending = list(effects)
+        for address, effect in pending:
+            inside = slot.index.get(address)
+            if inside is None:
+                outward.append((address, effect))
+            elif result := slot.parts[inside].react(values[inside], effect):
+                values[inside] = result.value
+                pending += result.effects
+                flags, sent = flags | result.flags, sent + result.sent
+                handled = handled or result.handled
+            else:
+                return None
+        return Entry(slot.code_of(tuple(values)), outward, flags, sent, handled)
+
+    def _record(self, number: int, code: int, entry: Entry, tier: int, duty: int) -> int:
+        first = len(self.effects)
+        for address, effect in entry.effects:
+            if address is NEXT_LINK:  # the kernel routes it; a link is second in its slot
+                target, index = len(self.slots) + 1 + number, 1
+            else:
+                target, index = self._place[address]
+            self.effects.extend((target, self._requests[index, effect]))
+        change, end = code ^ entry.value, len(self.effects)
+        self.records.extend((change, number, entry.flags, entry.sent, first, end, tier, duty))
+        return len(self.records) // j.RECORD_SIZE - 1
+
+    def _judge(self, first: int, second: int, third: int) -> None:
+        seen = self.system.observe(self.vocabulary.facts_in(first | second << 64 | third << 128))
+        owes = seen.owes_a_result
+        verdict = j.JUDGED | j.OWES_RESULT * owes
+        for bit, each in enumerate(self.system.properties):
+            if each.always and each.always(seen):
+                verdict |= 1 << (bit + j.ALWAYS_SHIFT)
+            if owes and each.at_end and each.at_end(seen):
+                verdict |= 1 << bit
+        self.verdicts.add(first ^ second ^ third, (verdict, first, second, third))

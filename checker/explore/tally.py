@@ -1,0 +1,75 @@
+"""What the search of some rings found, as plain data that adds up in any grouping."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from checker.explore import job as j
+from model.execution import Execution
+from model.parts import Action
+from model.rings import Ring
+from model.system import System
+from model.trace import Trace
+
+
+class Witness(NamedTuple):
+    """A counterexample. The least is the one to show: the shortest, then of the earliest ring."""
+
+    length: int
+    rank: int
+    ring: Ring
+    choices: tuple[int, ...]  # which of the model's options each step takes
+    loop: int | None
+
+    @classmethod
+    def of(cls, system: System, rank: int, actions: list[Action], loop: int | None) -> "Witness":
+        execution, choices = Execution(system), []
+        for action in actions:
+            options = execution.options()
+            choices.append([step.action for step in options].index(action))
+            execution.take(options[choices[-1]])
+        return cls(len(actions), rank, system.ring, tuple(choices), loop)
+
+    def trace(self, system: System, violates: str) -> Trace:
+        execution, steps = Execution(system), []
+        for choice in self.choices:
+            steps.append(execution.options()[choice])
+            execution.take(steps[-1])
+        return Trace(system, tuple(steps), self.loop, violates)
+
+
+@dataclass
+class Tally:
+    rings: int = 0  # searched to the end
+    states: int = 0
+    transitions: int = 0
+    flags: int = 0
+    counted_rings: int = 0
+    runs: int = 0
+    least: int = j.NEVER
+    most: int = -j.NEVER
+    unreduced_rings: int = 0  # searched in full although a reduction was asked for
+    interrupted: bool = False
+    looks_unbounded: bool = False
+    out_of_facts: bool = False
+    saw_unknown_message: bool = False
+    saw_no_flag: bool = False
+    saw_epochs: bool = False
+    witnesses: dict[str, Witness] = field(default_factory=dict)
+
+    @property
+    def ends_the_sweep(self) -> bool:
+        return self.interrupted or bool(self.flags & j.LIMITS)
+
+    def offer(self, name: str, witness: Witness) -> None:
+        if name not in self.witnesses or witness[:2] < self.witnesses[name][:2]:
+            self.witnesses[name] = witness
+
+    def add(self, other: "Tally") -> None:
+        for name, theirs in vars(other).items():
+            if name == "flags" or isinstance(theirs, bool):
+                setattr(self, name, getattr(self, name) | theirs)
+            elif name not in ("least", "most", "witnesses"):
+                setattr(self, name, getattr(self, name) + theirs)
+        self.least, self.most = min(self.least, other.least), max(self.most, other.most)
+        for name, witness in other.witnesses.items():
+            self.offer(name, witness)

@@ -1,0 +1,59 @@
+"""What to search: one ring, or every ring of some ids, addressed by rank."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from model.handlers import Handlers
+from model.rings import Ring, arrangements, count_rings
+from model.scenario import Scenario
+from model.system import System
+
+
+@dataclass(frozen=True)
+class Task:
+    handlers: Handlers
+    ids: Ring
+    every_order: bool
+    scenario: Scenario
+    count: bool  # interleavings and messages
+    reduce: bool
+    max_states: int
+    max_bytes: int  # for one worker
+
+    def system(self, ring: Ring) -> System:
+        return System(self.handlers, ring, self.scenario)
+
+    @cached_property
+    def first_system(self) -> System:
+        return self.system(self.ring_of(self.orders(0, 1)[0]))
+
+    @property
+    def ring_count(self) -> int:
+        return count_rings(len(self.ids)) if self.every_order else 1
+
+    def orders(self, first: int, stop: int) -> list[Ring]:
+        """Rings by rank, each id given as its place among the sorted ids."""
+        if self.every_order:
+            return list(arrangements(range(len(self.ids)), first, stop))
+        place = {id: index for index, id in enumerate(sorted(self.ids))}
+        return [tuple(place[id] for id in self.ids)]
+
+    def ring_of(self, order: Ring) -> Ring:
+        ids = sorted(self.ids)
+        return tuple(ids[place] for place in order)
+
+
+def why_not_reducible(system: System) -> str | None:
+    """The reduction needs each step to touch one process, its inbox's head and one link's tail."""
+    scenario = system.scenario
+    for obstacle, reason in (
+        (system.addressed, "a process hears from several others"),
+        (scenario.channel != "fifo", "a later message can overtake an earlier one"),
+        (scenario.faults, "faults share budgets, and reach across processes"),
+        (system.protocol.defines("timers"), "a timer waits on the whole ring"),
+        (scenario.elections > 1, "another election waits on the whole ring"),
+        ("fencing" in system.protocol.properties, "all processes share the resource"),
+    ):
+        if obstacle:
+            return reason
+    return None

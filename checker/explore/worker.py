@@ -1,0 +1,119 @@
+"""Searches batches of rings on one thread, and turns the kernel's news into a tally."""
+
+from checker.explore import job as j
+from checker.explore.engine import Engine
+from checker.explore.graph import Graph
+from checker.explore.tally import Tally, Witness
+from checker.explore.task import Task
+from model.rings import Ring
+
+# A reduced search proves nothing about a ring in which it meets one of these.
+_SPOILS_REDUCTION = j.CYCLIC | j.BOUNDS | j.WITHDRAWS_EVIDENCE
+
+
+class Worker:
+    """Give it rising ranks: it reports a counterexample only if it has seen none as short."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.engine = Engine(task.first_system, task.max_states, task.max_bytes)
+        self.job = self.engine.job
+        self._detail = task.count
+        self._shortest_lassos: dict[int, int] = {}
+
+    def search(self, first: int, stop: int) -> Tally:
+        tally, orders = Tally(), self.task.orders(first, stop)
+        if self.task.first_system.depends_on_order:
+            for rank, order in enumerate(orders, first):
+                self.engine.use(self.task.system(self.task.ring_of(order)))
+                self._search(tally, rank, [order])
+                if tally.ends_the_sweep:
+                    break
+        else:
+            self._search(tally, first, orders)
+        handlers = self.task.handlers
+        tally.saw_unknown_message = handlers.saw_unknown_message
+        tally.saw_no_flag, tally.saw_epochs = handlers.saw_no_flag, handlers.saw_epochs
+        return tally
+
+    def _search(self, tally: Tally, first: int, orders: list[Ring]) -> None:
+        engine, job, task = self.engine, self.job, self.task
+        engine.begin(orders, reduce=task.reduce, detail=self._detail)
+        while not tally.flags & j.LIMITS and (news := engine.resume()) != j.DONE:
+            rank, order = first + job.ring_index, orders[job.ring_index]
+            if news == j.STOPPED:
+                tally.interrupted = True
+                job.total_states += job.state_count
+                job.total_edges += job.edge_count
+                break
+            if news == j.VIOLATED:
+                self._witness_violations(tally, rank, order)
+            elif job.reduce and job.flags & _SPOILS_REDUCTION:
+                tally.unreduced_rings += 1
+                engine.restart(reduce=False, detail=self._detail)
+            elif job.flags & j.CYCLIC and not job.detail:
+                # The next rings will have cycles too, unless only this one was searched in full.
+                self._detail = not task.reduce
+                engine.restart(reduce=False, detail=True)
+            else:
+                self._close_ring(tally, rank, order)
+                engine.restart(reduce=task.reduce, detail=self._detail)
+        tally.rings += job.ring_index
+        tally.states += job.total_states
+        tally.transitions += job.total_edges
+        job.total_states = job.state_count = job.ring_index = 0
+
+    def _graph(self, order: Ring) -> Graph:
+        return Graph(self.engine, self.task.system(self.task.ring_of(order)))
+
+    def _close_ring(self, tally: Tally, rank: int, order: Ring) -> None:
+        job = self.job
+        tally.flags |= job.flags
+        if job.flags & j.CYCLIC:
+            self._witness_endless_runs(tally, rank, order)
+        elif self.task.count and not job.flags & (j.LIMITS | j.BOUNDS):
+            self._count(tally)
+        job.total_states += job.state_count
+        job.total_edges += job.edge_count
+        if job.flags & j.LIMITS:
+            tally.out_of_facts = self.engine.out_of_facts
+            # In a finite space the states soon far outnumber the values of any one part.
+            cells = max(len(slot.cells) for slot in self.engine.tables.slots)
+            counts_up = cells > 10_000 and 10 * cells > job.state_count
+            tally.looks_unbounded = counts_up or bool(job.flags & (j.DEPTH_LIMIT | j.LINK_BOUND))
+        else:
+            job.ring_index += 1
+
+    def _count(self, tally: Tally) -> None:
+        if counts := self.engine.count():
+            least, most, runs = counts
+            tally.add(Tally(counted_rings=1, runs=runs, least=least, most=most))
+
+    def _witness_violations(self, tally: Tally, rank: int, order: Ring) -> None:
+        graph, arrays = self._graph(order), self.engine.arrays
+        for bit, each in enumerate(graph.system.properties):
+            if self.job.fresh >> bit & 1:
+                execution, actions = graph.follow(graph.path_to(int(arrays["culprits"][bit])))
+                if len(actions) < arrays["shortest"][bit]:  # a step breaks it, and not a state
+                    actions.append(
+                        next(s for s in execution.options() if each.name in s.breaks).action
+                    )
+                tally.offer(each.name, Witness.of(graph.system, rank, actions, None))
+
+    def _witness_endless_runs(self, tally: Tally, rank: int, order: Ring) -> None:
+        from checker.explore.lassos import Lassos
+
+        graph = self._graph(order)
+        lassos = Lassos(graph)
+        for bit, each in enumerate(graph.system.properties):
+            state = lassos.nearest(None if each.forbids_endless_runs else bit)
+            to_beat = min(
+                self._shortest_lassos.get(bit, j.NEVER), self.engine.arrays["shortest"][bit]
+            )
+            if state is None or graph.depth_of(state) + 1 >= to_beat:
+                continue
+            loop = lassos.loop_from(state)
+            if graph.depth_of(state) + len(loop) < to_beat:
+                _, stem = graph.follow(graph.path_to(state))
+                self._shortest_lassos[bit] = len(stem) + len(loop)
+                tally.offer(each.name, Witness.of(graph.system, rank, stem + loop, len(stem)))

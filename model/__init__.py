@@ -1,0 +1,1 @@
+"""The world around the processes: rings, links, timers, faults, traces and the simulator."""

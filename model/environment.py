@@ -1,0 +1,141 @@
+"""The environment: keeps the budgets, and makes the changes that concern the whole ring."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from typing import TYPE_CHECKING, NamedTuple
+
+from model.parts import AFTER_THE_END, Action, Address, Effect, Move, Outcome, Part
+from model.scenario import Budgets
+
+if TYPE_CHECKING:
+    from model.system import System
+
+Effects = list[tuple[Address, Effect]]
+
+
+class Environment(NamedTuple):
+    budgets: Budgets
+    sides: tuple[tuple[int, ...], ...]  # the ring, or the pieces that it has split into
+    waiting: frozenset[int] = frozenset()  # outside, and may yet join
+    left: frozenset[int] = frozenset()
+    version: int = 0
+
+    def spending(self, fault: str) -> "Environment | None":
+        budgets = dict(self.budgets)
+        if not budgets.get(fault):
+            return None
+        budgets[fault] -= 1
+        return self._replace(budgets=tuple(budgets.items()))
+
+    def inside(self, ids: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(id for id in ids if id not in self.waiting and id not in self.left)
+
+
+def _process(id: int, kind: str, payload: object = None) -> tuple[Address, Effect]:
+    return Address("process", id), Effect(kind, payload)
+
+
+class EnvironmentPart(Part[Environment]):
+    def __init__(self, system: "System") -> None:
+        self.system = system
+        self.ring = system.ring
+
+    def initial(self) -> Environment:
+        scenario = self.system.scenario
+        others = ("premature", scenario.premature), ("next-election", scenario.elections - 1)
+        return Environment(scenario.faults + others, (self.ring,))
+
+    def react(self, value: Environment, effect: Effect) -> Outcome | None:
+        spent = value.spending(effect.payload)
+        return spent and Outcome(spent)
+
+    def moves(self, value: Environment) -> Iterator[Move]:
+        for fault, changes in (
+            ("join", self._absences),
+            ("duplicate-ids", self._renamings),
+            ("stale", self._leftovers),
+            ("partition", self._partitions),
+            ("leave", self._departures),
+        ):
+            if spent := value.spending(fault):
+                for action, after, effects in changes(spent):
+                    yield Move(action, Outcome(after, tuple(effects)))
+        for id in sorted(value.waiting):
+            after = value._replace(waiting=value.waiting - {id}, version=value.version + 1)
+            effects = [*self._briefings(after, "membership"), _process(id, "join")]
+            yield Move(Action("join", id), Outcome(after, tuple(effects)))
+        if spent := value.spending("next-election"):
+            again = tuple(_process(id, "next-election") for id in sorted(self.ring))
+            yield Move(Action("next-election"), Outcome(spent, again), AFTER_THE_END)
+
+    def _at_the_outset(self) -> Effects:
+        return [_process(id, "require-untouched") for id in sorted(self.ring)]
+
+    def _absences(self, now: Environment) -> Iterator[tuple[Action, Environment, Effects]]:
+        members = now.inside(self.ring)
+        if len(members) > 1 and now.version == 0 and len(now.sides) == 1:
+            for id in members:
+                after = now._replace(waiting=now.waiting | {id})
+                effects = [_process(id, "leave"), *self._briefings(after, "reset")]
+                yield Action("absent", id), after, self._at_the_outset() + effects
+
+    def _renamings(self, now: Environment) -> Iterator[tuple[Action, Environment, Effects]]:
+        if now.version == 0 and len(now.sides) == 1:
+            for id, twin in permutations(sorted(now.inside(self.ring)), 2):
+                effects = [*self._at_the_outset(), _process(id, "rename", twin)]
+                yield Action("duplicate-ids", id, peer=twin), now, effects
+
+    def _leftovers(self, now: Environment) -> Iterator[tuple[Action, Environment, Effects]]:
+        messages = self.system.handlers.ask("leftovers", tuple(sorted(self.ring)))
+        for link in self.system.links():
+            if link.id != link.sender or len(self.ring) == 1:
+                for message in messages:
+                    effects = [*self._at_the_outset(), (link, Effect("push", message))]
+                    yield Action("stale", link.id, message, link.sender), now, effects
+
+    def _departures(self, now: Environment) -> Iterator[tuple[Action, Environment, Effects]]:
+        members = now.inside(self.ring)
+        for id in members if len(members) > 1 else ():
+            after = now._replace(left=now.left | {id}, version=now.version + 1)
+            effects = [_process(id, "leave"), *self._briefings(after, "membership")]
+            yield Action("leave", id), after, effects
+
+    def _partitions(self, now: Environment) -> Iterator[tuple[Action, Environment, Effects]]:
+        for whole in now.sides:
+            others = [side for side in now.sides if side != whole]
+            for size in range(1, len(whole)):
+                for side in combinations(whole[1:], size):
+                    rest = tuple(id for id in whole if id not in side)
+                    if now.inside(side) and now.inside(rest):
+                        after = now._replace(sides=tuple(sorted([*others, side, rest])))
+                        effects = self._severed(now.inside(whole), side) + self._splits(after)
+                        yield Action("partition", side=side), after, effects
+
+    def _severed(self, ring: tuple[int, ...], side: tuple[int, ...]) -> Effects:
+        if self.system.addressed:
+            pairs, kind = list(permutations(self.ring, 2)), "kill"
+        else:  # the link stays, with a new sender, and loses what was on it
+            pairs, kind = list(zip(ring, ring[1:] + ring[:1], strict=True)), "clear"
+        return [
+            (self.system.link(sender, to), Effect(kind))
+            for sender, to in pairs
+            if (sender in side) != (to in side)
+        ]
+
+    def _splits(self, now: Environment) -> Effects:
+        """Tells each process its successor on its own side, and whether that side is a minority."""
+        effects = []
+        for side in map(now.inside, now.sides):
+            small = 2 * len(side) <= len(now.inside(self.ring))
+            for id, successor in zip(side, side[1:] + side[:1], strict=True):
+                minority = small and self.system.protocol.needs_majority
+                effects.append(_process(id, "split", (successor, minority)))
+        return effects
+
+    def _briefings(self, now: Environment, kind: str) -> Effects:
+        members = now.inside(self.ring)
+        effects = []
+        for id in members:
+            setup, _ = self.system.briefing(id, members)
+            effects.append(_process(id, kind, (setup._replace(version=now.version), None)))
+        return effects + self._splits(now)

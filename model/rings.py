@@ -1,0 +1,75 @@
+"""Rings: reading them as people type them, and numbering all those of one size."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, permutations
+from math import factorial
+from typing import TypeAlias
+
+from spec.errors import InputError
+
+Ring: TypeAlias = tuple[int, ...]
+
+MAX_ID_DIGITS = 100
+_ARROW = re.compile(r"-+>|=>|[→⟶➔➜⇒]")
+_SEPARATORS = re.compile(r"[\s,;\[\](){}\ufeff]+")
+_INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_ID_DIGITS}}}")
+
+
+def parse_ids(text: str) -> tuple[int, ...]:
+    """Integers separated by commas, spaces or arrows, with or without brackets."""
+    words = _SEPARATORS.split(_ARROW.sub(" ", text.replace("\N{MINUS SIGN}", "-")))
+    for word in words:
+        if word and not _INTEGER.fullmatch(word):
+            raise InputError(
+                f"{word[:40]!r} is not an id. Ids are integers of up to {MAX_ID_DIGITS} digits, "
+                "each written out, as in 3,8,2,6,5."
+            )
+    return tuple(int(word) for word in words if word)
+
+
+def as_ring(ring: str | Iterable[int]) -> Ring:
+    """A checked ring. An arrow form may close on its first id, as in `3 -> 8 -> 2 -> 3`."""
+    ids = parse_ids(ring) if isinstance(ring, str) else tuple(ring)
+    if isinstance(ring, str) and _ARROW.search(ring) and len(ids) > 1 and ids[0] == ids[-1]:
+        ids = ids[:-1]
+    if not ids:
+        raise InputError("a ring needs at least one process.")
+    if strays := [id for id in ids if type(id) is not int]:
+        raise InputError(f"{strays[0]!r} is not an id. Ids are integers.")
+    if len(set(ids)) < len(ids):
+        repeated = Counter(ids).most_common(1)[0][0]
+        raise InputError(
+            f"id {repeated} is in the ring more than once, and ids must be unique. "
+            "To see what goes wrong when they are not, use --faults duplicate-ids=1."
+        )
+    return ids
+
+
+def format_ring(ring: Iterable[int]) -> str:
+    return ",".join(map(str, ring))
+
+
+def count_rings(n: int) -> int:
+    return factorial(n - 1)
+
+
+def arrangements(ids: Iterable[int], first: int = 0, stop: int | None = None) -> Iterator[Ring]:
+    """Every ring of `ids` up to rotation, or those with ranks from `first` up to `stop`.
+
+    The largest id comes first in each, and the rest are in lexicographic order.
+    """
+    *others, largest = sorted(ids)
+    rings = _from_rank((largest,), others, first)
+    return rings if stop is None else islice(rings, stop - first)
+
+
+def _from_rank(prefix: Ring, rest: Sequence[int], rank: int) -> Iterator[Ring]:
+    if rank == 0:
+        yield from (prefix + tail for tail in permutations(rest))
+    elif rest:
+        skipped, rank = divmod(rank, factorial(len(rest) - 1))
+        for index in range(skipped, len(rest)):
+            yield from _from_rank((*prefix, rest[index]), [*rest[:index], *rest[index + 1 :]], rank)
+            rank = 0

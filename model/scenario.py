@@ -1,0 +1,135 @@
+"""The conditions of a run: links, starts, faults and bounds."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from model.rings import format_ring
+from spec.errors import InputError, unknown_name
+from spec.protocol import Protocol
+
+Budgets: TypeAlias = tuple[tuple[str, int], ...]
+
+
+class Fault(NamedTuple):
+    does: str
+    removes: str  # the assumption that it breaks
+
+
+FAULTS = {
+    "loss": Fault("a message is lost", "reliable delivery"),
+    "duplicate": Fault("a message is delivered and also stays on its link", "reliable delivery"),
+    "pause": Fault("a process stops, for a while or for good", "no crash"),
+    "crash": Fault("a process stops and loses its memory, also in mid-step", "no crash"),
+    "recover": Fault("a crashed process returns with its stable storage", "no crash"),
+    "link": Fault("one link dies for good", "a known successor"),
+    "partition": Fault("the ring splits, and each side closes its own ring", "one ring"),
+    "join": Fault("a process that was outside at first joins", "stable membership"),
+    "leave": Fault("a process leaves, and the ring closes behind it", "stable membership"),
+    "stale": Fault("a message from an earlier election is still on a link", "reliable delivery"),
+    "duplicate-ids": Fault("a process has the same id as another", "unique ordered ids"),
+}
+MAX_BUDGET = 1000
+
+
+def as_budgets(faults: str | Mapping[str, int] | Iterable[tuple[str, int]]) -> Budgets:
+    """Checked budgets, from a mapping or from text such as `loss=1,crash`."""
+    if isinstance(faults, str):
+        words = re.split(r"[\s,;]+", re.sub(r"\s*[=:]\s*", "=", faults.lower()))
+        pairs = [_parse_budget(word) for word in words if word]
+    else:
+        pairs = list(faults.items() if isinstance(faults, Mapping) else faults)
+    for name, budget in pairs:
+        if name not in FAULTS:
+            if name.startswith(("reorder", "unorder")):
+                raise InputError("reordering is a kind of link: use --channel unordered.")
+            raise unknown_name("fault", name, FAULTS)
+        if type(budget) is not int or not 0 <= budget <= MAX_BUDGET:
+            raise InputError(f"the budget of {name} must be a whole number from 0 to {MAX_BUDGET}.")
+        if sum(name == other for other, _ in pairs) > 1:
+            raise InputError(f"the fault {name} is given twice.")
+    return tuple(sorted(pair for pair in pairs if pair[1]))
+
+
+def _parse_budget(word: str) -> tuple[str, int]:
+    name, given, budget = word.partition("=")
+    if not given:
+        return name, 1
+    return name, int(budget) if re.fullmatch(r"[0-9]{1,9}", budget) else -1
+
+
+@dataclass(frozen=True)
+class Scenario:
+    channel: Literal["fifo", "unordered"] = "fifo"
+    # "any": any initiator may start at any time, and none has to.
+    # "first": all initiators start before any delivery.
+    start: Literal["any", "first"] = "any"
+    initiators: tuple[int, ...] | None = None  # None is everyone
+    faults: Budgets = ()
+    premature: int = 0  # how many timeouts may come too early
+    dead: tuple[int, ...] = ()  # down from the outset
+    leader: int | None = None  # known to all from the outset
+    elections: int = 1
+    max_epoch: int = 6
+    max_link: int | None = None  # None grows with the ring
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "faults", as_budgets(self.faults))
+        object.__setattr__(self, "dead", tuple(self.dead))
+        if self.initiators is not None:
+            object.__setattr__(self, "initiators", tuple(self.initiators))
+        for what, value, known in (
+            ("channel", self.channel, ("fifo", "unordered")),
+            ("way to start", self.start, ("any", "first")),
+        ):
+            if value not in known:
+                raise unknown_name(what, str(value), known)
+        if min(self.elections, self.max_epoch, self.link_limit(1), self.premature + 1) < 1:
+            raise InputError("elections and bounds must be at least 1, and budgets at least 0.")
+
+    def allows(self, fault: str) -> bool:
+        return any(name == fault for name, _ in self.faults)
+
+    def link_limit(self, n: int) -> int:
+        return 2 * n + 8 if self.max_link is None else self.max_link
+
+    def require_sense(self, protocol: Protocol[Any], ids: Collection[int]) -> None:
+        """Refuses a combination that would otherwise be ignored, or pass for want of runs."""
+        if reason := self._nonsense(protocol, set(ids)):
+            raise InputError(reason)
+
+    def _nonsense(self, protocol: Protocol[Any], ids: set[int]) -> str | None:
+        leaders = () if self.leader is None else (self.leader,)
+        roles = {"initiator": self.initiators or (), "dead process": self.dead, "leader": leaders}
+        for role, named in roles.items():
+            if strangers := [id for id in named if id not in ids]:
+                known = f", whose ids are {format_ring(sorted(ids))}" if len(ids) <= 30 else ""
+                return f"{role} {strangers[0]} is not in the ring{known}."
+        if not set(ids if self.initiators is None else self.initiators) - set(self.dead):
+            return "no live process is an initiator, so nothing would ever happen."
+        if self.allows("recover") and not (self.allows("crash") or self.dead):
+            return "recover needs a process that is down: add crash=1 to --faults, or use --dead."
+        for fault in ("partition", "join", "leave", "duplicate-ids"):
+            if self.allows(fault) and len(ids) < 2:
+                return f"the fault {fault} needs a ring of at least two."
+        if self.premature and not (protocol.defines("timers") or protocol.acknowledged):
+            return f"{protocol.name} has no timers, so none can be premature."
+        if self.elections > 1 and not protocol.defines("next_election"):
+            return f"{protocol.name} holds a single election, so --elections does not apply."
+        return None
+
+    def describe(self) -> str:
+        """The scope of a verdict, in words."""
+        who = "" if self.initiators is None else f" of {format_ring(self.initiators)}"
+        faults = ", ".join(f"{name}={budget}" for name, budget in self.faults)
+        parts = [
+            "FIFO links" if self.channel == "fifo" else "unordered links",
+            f"any{who} may start at any time" if self.start == "any" else f"all{who} start first",
+            f"faults up to {faults}" if faults else "no faults",
+            f"up to {self.premature} premature timeouts" if self.premature else "",
+            f"{format_ring(self.dead)} dead from the outset" if self.dead else "",
+            "" if self.leader is None else f"{self.leader} known as leader at the outset",
+            f"up to {self.elections} elections" if self.elections > 1 else "",
+        ]
+        return ", ".join(filter(None, parts))

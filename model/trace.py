@@ -1,0 +1,125 @@
+"""A run, and what it shows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from model.execution import Execution, Step
+from model.parts import Action
+from model.rings import Ring
+from model.system import System
+from model.values import to_json
+from spec.facts import Is, Observation
+from spec.properties import Property
+
+
+class Violation(NamedTuple):
+    kind: Literal["safety", "liveness"]
+    reason: str
+    step: int  # how many steps it takes to show
+
+
+@dataclass(frozen=True)
+class Trace:
+    system: System
+    steps: tuple[Step, ...]
+    loop: int | None = None  # the steps from this index on repeat for ever
+    violates: str | None = None  # the property that it is a counterexample to
+
+    @classmethod
+    def of(
+        cls,
+        system: System,
+        actions: Iterable[Action],
+        loop: int | None = None,
+        violates: str | None = None,
+    ) -> "Trace":
+        """Runs `actions` through the model. They must be possible."""
+        execution = Execution(system)
+        steps = []
+        for action in actions:
+            step = execution.option(action)
+            assert step is not None, f"the model does not allow {action}"
+            execution.take(step)
+            steps.append(step)
+        return cls(system, tuple(steps), loop, violates)
+
+    @property
+    def ring(self) -> Ring:
+        return self.system.ring
+
+    def walk(self) -> Iterator[Execution]:
+        """The state at the outset and after each step. It is one object, changed in place."""
+        execution = Execution(self.system)
+        yield execution
+        for step in self.steps:
+            execution.take(step)
+            yield execution
+
+    def final(self) -> Execution:
+        return list(self.walk())[-1]
+
+    def leaders(self) -> list[int]:
+        """Those who hold themselves leader after the last step."""
+        return sorted(self.final().observation().ids(Is.LEADER))
+
+    def message_counts(self) -> Counter[str]:
+        """The messages that processes sent to each other, by type."""
+        return Counter(
+            message_type(message)
+            for step in self.steps
+            if step.sent
+            for address, message in step.pushes
+            if address.kind == "link"
+        )
+
+    def loops_fairly(self) -> bool:
+        """Whether the loop closes, and puts off nothing that stays due throughout."""
+        if self.loop is None or not 0 <= self.loop < len(self.steps):
+            return False
+        states, due = [], []
+        for index, execution in enumerate(self.walk()):
+            if index >= self.loop:
+                states.append(execution.state)
+                due.append({step.action for step in execution.options() if step.obligatory})
+        taken = {step.action for step in self.steps[self.loop :]}
+        return states[0] == states[-1] and set.intersection(*due) <= taken
+
+    def violations(self) -> dict[str, Violation]:
+        """The properties that this one run breaks, judged afresh from the model."""
+        found: dict[str, Violation] = {}
+        endless = self.loops_fairly()
+        for index, execution in enumerate(self.walk()):
+            seen = execution.observation()
+            in_loop = endless and self.loop is not None and index >= self.loop
+            at_end = not any(step.obligatory for step in execution.options())
+            for each in self.system.properties:
+                if each.name in found:
+                    continue
+                if index and each.name in self.steps[index - 1].breaks:
+                    found[each.name] = Violation("safety", each.step_failure, index)
+                elif each.always and (reason := each.always(seen)):
+                    found[each.name] = Violation("safety", reason, index)
+                elif in_loop and each.forbids_endless_runs:
+                    found[each.name] = self._endless("the run never ends")
+                elif (at_end or in_loop) and seen.owes_a_result and (reason := _end(each, seen)):
+                    found[each.name] = (
+                        Violation("liveness", f"nothing more has to happen, and {reason}", index)
+                        if at_end
+                        else self._endless(f"the run never ends, and on every lap {reason}")
+                    )
+        return found
+
+    def _endless(self, reason: str) -> Violation:
+        return Violation("liveness", reason, len(self.steps))
+
+
+def _end(each: Property, seen: Observation) -> str | None:
+    return each.at_end(seen) if each.at_end else None
+
+
+def message_type(message: object) -> str:
+    """`election` for `Election(3)`."""
+    encoded = to_json(message)
+    return str(encoded.get("type", "message")) if isinstance(encoded, dict) else "message"

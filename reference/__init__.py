@@ -1,0 +1,1 @@
+"""An independent Chang-Roberts node, and thin runners for it."""

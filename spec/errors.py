@@ -1,0 +1,21 @@
+"""The errors that mean "the input is wrong", as opposed to "the protocol is wrong"."""
+
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """Bad input. The message names the cause and is fit to show as it is."""
+
+
+class ProtocolError(InputError):
+    """A protocol cannot be checked: it raises, is not deterministic or breaks the interface."""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that does not exist, with the nearest ones that do."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    if nearest := get_close_matches(name.lower(), names, cutoff=0.5):
+        return InputError(f"unknown {what} {name!r}. Did you mean {' or '.join(nearest)}?")
+    return InputError(f"unknown {what} {name!r}. Known: {', '.join(names) or 'none'}.")

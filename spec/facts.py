@@ -1,0 +1,76 @@
+"""The facts that properties of a whole ring are stated over.
+
+Each process contributes a few facts, and a property sees only their union. Millions of states
+share one union, so the explorer asks each property once per union and not once per state.
+"""
+
+from collections.abc import Collection
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from spec.protocol import Protocol
+
+
+class Is(Enum):
+    # Of running or paused processes.
+    LEADER = auto()  # `id` holds itself leader in `epoch`
+    RECORDED = auto()  # someone has `id` as the leader of `epoch`
+    # Of the past, crashed processes included.
+    DECLARED = auto()  # `id` has held itself leader in `epoch`
+    ISSUER = auto()  # `id` has begun an announcement in `epoch`
+    STARTER = auto()  # `id` has started
+    LAPSED = auto()  # `id` has at some time been down, paused or outside the ring
+    # Of active processes: the running ones, except a minority that is not expected to elect.
+    INVOLVED = auto()  # someone has taken a step
+    INITIATOR = auto()  # someone is an initiator
+    ABLE = auto()  # someone can start
+    PARTICIPANT = auto()  # someone's flag is set
+    UNAWARE = auto()  # someone knows no leader
+    FOLLOWED = auto()  # someone has `id` as the leader of `epoch`
+    SILENT = auto()  # someone has sent no announcement in its epoch
+    EPOCH = auto()  # someone is in `epoch`
+    # Of the others.
+    INACTIVE = auto()  # `id` is not active
+    GONE = auto()  # `id` is down or outside the ring
+    OUTSIDE = auto()  # `id` is no member
+
+
+class Fact(NamedTuple):
+    kind: Is
+    id: int | None = None
+    epoch: int = 0
+
+
+# Where no process fails, an `always` condition that is broken stays broken for as long as no
+# fact of these kinds is withdrawn. The reduced search rests on that.
+EVIDENCE = frozenset({Is.LEADER, Is.RECORDED, Is.DECLARED, Is.ISSUER})
+
+
+class Observation:
+    """The facts of one state."""
+
+    def __init__(self, protocol: Protocol[Any], ids: Collection[int], facts: Collection[Fact]):
+        self.protocol = protocol
+        self.members = ids
+        self._by_kind: dict[Is, list[Fact]] = {}
+        for fact in facts:
+            self._by_kind.setdefault(fact.kind, []).append(fact)
+
+    def has(self, kind: Is) -> bool:
+        return kind in self._by_kind
+
+    def all(self, kind: Is) -> list[Fact]:
+        return self._by_kind.get(kind, [])
+
+    def ids(self, kind: Is) -> set[int]:
+        return {fact.id for fact in self.all(kind) if fact.id is not None}
+
+    @property
+    def owes_a_result(self) -> bool:
+        """Whether the conditions for an end apply, should nothing more have to happen."""
+        if self.protocol.needs_majority:
+            members = len(self.members) - len(self.ids(Is.OUTSIDE))
+            if 2 * (len(self.members) - len(self.ids(Is.INACTIVE))) <= members:
+                return False
+        # A ring in which no initiator can ever start must not pass for want of runs.
+        return self.has(Is.INVOLVED) or (self.has(Is.INITIATOR) and not self.has(Is.ABLE))

@@ -1,0 +1,75 @@
+"""What the properties remember of one process, and the properties that a single step can break.
+
+On Chang-Roberts every bit here follows from the process's own state, so it adds no states.
+"""
+
+from typing import NamedTuple
+
+from spec.protocol import Meaning, Status
+
+
+class History(NamedTuple):
+    involved: bool = False  # has taken a step
+    started: bool = False  # kept only where the winner must be a starter
+    declared: frozenset[int] = frozenset()  # the epochs in which it held itself leader
+    issued: frozenset[int] = frozenset()  # the epochs in which it began an announcement
+    announced: frozenset[tuple[int, int | None]] = frozenset()  # (epoch, receiver) of each sent
+
+
+class StepView(NamedTuple):
+    """One step of one process, as far as the properties care."""
+
+    me: int
+    best: int  # the id that should win
+    before: Status
+    after: Status
+    received: Meaning | None
+    sent: tuple[tuple[int | None, Meaning], ...]  # with the receiver; None is the successor
+
+
+def _announcements(step: StepView) -> list[tuple[int, int | None]]:
+    return [(sent.epoch, to) for to, sent in step.sent if sent.kind == "announcement"]
+
+
+def _issued(step: StepView) -> list[int]:
+    passing_on = step.received is not None and step.received.kind == "announcement"
+    return [] if passing_on else [epoch for epoch, _ in _announcements(step)]
+
+
+def remember(history: History, step: StepView, announcements: bool) -> History:
+    """The history after `step`. Announcements are remembered only if a property needs them."""
+    leads = [step.after.epoch] if step.after.leader == step.me else []
+    history = history._replace(involved=True, declared=history.declared.union(leads))
+    if not announcements:
+        return history
+    return history._replace(
+        issued=history.issued.union(_issued(step)),
+        announced=history.announced.union(_announcements(step)),
+    )
+
+
+def repeats_announcement(history: History, step: StepView) -> bool:
+    sent = _announcements(step)
+    return len(set(sent)) < len(sent) or not history.announced.isdisjoint(sent)
+
+
+def _candidate(step: StepView) -> int | None:
+    """The candidate that arrived, unless it belongs to an epoch that the process has left."""
+    message = step.received
+    if message is None or message.kind != "candidate" or message.epoch < step.before.epoch:
+        return None
+    return message.id
+
+
+def smaller_id_returns(history: History, step: StepView) -> bool:
+    return _candidate(step) == step.me != step.best
+
+
+def suppresses_largest(history: History, step: StepView) -> bool:
+    if _candidate(step) != step.best:
+        return False
+    forwards = any(sent.kind == "candidate" and sent.id == step.best for _, sent in step.sent)
+    wins = step.me == step.best and (
+        step.after.leader == step.me or any(sent.kind == "announcement" for _, sent in step.sent)
+    )
+    return not (forwards or wins)
