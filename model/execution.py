@@ -28,14 +28,14 @@ class Step(NamedTuple):
 
 
 class Execution:
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, values: dict[Address, Any] | None = None) -> None:
         self.system = system
-        self.values = {address: part.initial() for address, part in system.parts.items()}
+        self.values = values or {address: part.initial() for address, part in system.parts.items()}
         self._moves: dict[Address, list[Move]] = {}
 
     def copy(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.system, twin.values, twin._moves = self.system, dict(self.values), dict(self._moves)
+        twin = type(self)(self.system, dict(self.values))
+        twin._moves = dict(self._moves)
         return twin
 
     @property

@@ -1,7 +1,8 @@
-"""Steps in words."""
+"""Steps and states in words."""
 
-from model.execution import Step
-from model.parts import Action
+from model.execution import Execution, Step
+from model.parts import Action, Address
+from model.process import Process
 from model.values import fields_of, show
 
 _PHRASES = {
@@ -64,3 +65,30 @@ def describe_changes(step: Step) -> list[str]:
         if not name.startswith("_") and (name not in old or old[name] != value)
     ]
     return changes + [f"sends {show(send)}" for send in reaction.sends[: step.action.crash_after]]
+
+
+def describe_process(process: Process) -> str:
+    """Such as `participant=true leader=none`."""
+    if process.condition in ("down", "outside"):
+        return process.condition
+    fields = [
+        f"{name}={show(value)}"
+        for name, value in fields_of(process.state).items()
+        if not name.startswith("_")
+    ]
+    return " ".join(fields + ["(paused)"] * (process.condition == "paused"))
+
+
+def describe_link(address: Address) -> str:
+    sender = "" if address.sender is None else f"from {address.sender} "
+    return f"{sender}to {'the resource' if address.id is None else address.id}"
+
+
+def describe_state(execution: Execution) -> str:
+    """A line for each process, and for each link that holds something."""
+    lines = [f"{id}: {describe_process(execution.process(id))}" for id in execution.system.ring]
+    for address, link in execution.links():
+        if link.messages or link.dead:
+            contents = [*map(show, link.messages), *["(dead)"] * link.dead]
+            lines.append(f"{describe_link(address)}: {' '.join(contents)}")
+    return "\n".join(lines)

@@ -3,12 +3,14 @@
 import ctypes
 from array import array
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from checker.explore import job as j
+from checker.explore.batch import Batch
 from checker.explore.limits import MOST_EDGES, max_depth
 from checker.explore.native import kernel
 from checker.explore.packing import Packing
@@ -17,24 +19,27 @@ from checker.explore.tables import Tables
 from model.system import System
 
 _GROWTH = 16  # pages that are never written cost nothing, so arrays grow seldom and by much
+_CHEAP_TO_REPACK = 300_000
 
 
 class Engine:
     """Searches rings of one set of ids, on one thread. `job` shows how far it has got."""
 
-    def __init__(self, system: System, max_states: int, max_bytes: int) -> None:
+    packing: Packing
+    _slots: "array[int]"
+
+    def __init__(self, system: System, max_states: int, max_bytes: int, paired: bool) -> None:
         self._kernel = kernel()
-        self.job = job = j.Job(max_states=max_states, max_bytes=max_bytes)
+        self.job = job = j.Job(max_states=max_states, max_bytes=max_bytes, paired=paired)
+        self._address = ctypes.addressof(job)
+        self._storer = ThreadPoolExecutor(1)
         job.ring_size, job.max_depth = len(system.ring), max_depth(len(system.ring))
         self.arrays: dict[str, NDArray[Any]] = {}
         self.out_of_facts = False
-        self._misses = array("Q", [0]) * (j.MAX_MISSES * j.MISS_SIZE)
-        job.misses = self._misses.buffer_info()[0]
+        self._prepared: Batch | None = None
         self._allocate("levels", job.max_depth + 3, np.int64)
         self._allocate("culprits", j.MAX_PROPERTIES, np.int64)
         self._allocate("shortest", j.MAX_PROPERTIES, np.int64).fill(j.NEVER)
-        self._allocate("batch_verdicts", j.BATCH, np.int64)
-        self._allocate("batch_duties", j.BATCH, np.int32)
         job.table_room = len(self._allocate("table", 1 << j.SMALLEST_TABLE_BITS, np.uint32))
         self.use(system)
 
@@ -45,9 +50,7 @@ class Engine:
         job.slot_count = count = len(self.tables.slots)
         job.state_count = job.edge_count = job.cursor = job.words = job.most_moves = 0
         self._allocate("route", 2 * count + 1, np.int32)[:] = np.arange(2 * count + 1)
-        self._allocate("chain", count + 8, np.int32)
         self._repack()
-        self._publish()
 
     def begin(self, rings: Sequence[Sequence[int]], *, reduce: bool, detail: bool) -> None:
         """Queues rings, each as the ranks of its ids in ring order."""
@@ -62,31 +65,66 @@ class Engine:
         job = self.job
         job.reduce, job.detail, job.phase = reduce, detail, j.BEGIN_RING
         job.state_count = job.edge_count = 0
+        self._prepared = None
         job.attention = j.CYCLIC | j.LIMITS | j.BOUNDS | j.WITHDRAWS_EVIDENCE * reduce
 
     def resume(self) -> int:
         """Runs until DONE, VIOLATED, RING_ENDED or STOPPED."""
-        job, address = self.job, ctypes.addressof(self.job)
+        job = self.job
         job.fresh = 0
-        while (reason := self._kernel(address)) in (j.MISSING, j.NO_ROOM):
+        while (news := self._run(j.GO_ON, self._batch)) in (j.MISSING, j.NO_ROOM, j.WIDE):
             try:
-                self._fill() if reason == j.MISSING else self._grow()
+                if news == j.MISSING:
+                    self._fill(self._batch)
+                    self._make_room()
+                elif news == j.NO_ROOM:
+                    self._grow()
+                else:
+                    self._store_and_prepare()
             except (MemoryError, TooManyFacts) as error:
                 self.out_of_facts = isinstance(error, TooManyFacts)
                 job.flags |= j.MEMORY_LIMIT
                 job.phase = j.SORT
-        return reason
+        return news
+
+    def _run(self, command: int, batch: Batch) -> int:
+        return self._kernel(command, self._address, batch.address)
+
+    def _store_and_prepare(self) -> None:
+        """Has the second thread store a wide batch, while this one prepares the next."""
+        job, level_end = self.job, self._batch.fields.stop
+        ready, self._prepared = self._prepared, None
+        if ready is None or ready.fields.first != job.cursor:
+            self._prepared = self._prepare(self._wide[0], job.cursor, level_end)
+        else:
+            first = job.cursor + ready.fields.taken
+            stop = level_end if first < level_end else job.state_count
+            spare = self._wide[ready is self._wide[0]]
+            storing = self._storer.submit(self._run, j.STORE, ready)
+            try:
+                self._prepared = self._prepare(spare, first, stop) if first < stop else None
+            finally:
+                storing.result()
+        self._make_room()
+
+    def _prepare(self, batch: Batch, first: int, stop: int) -> Batch | None:
+        batch.point_at(first, stop)
+        while self._run(j.PREPARE, batch) == j.MISSING:
+            self._fill(batch)
+            if self._outgrown or self.job.stop:
+                return None
+        return batch
 
     def count(self) -> tuple[int, int, int] | None:
-        """Least and most messages, and maximal runs, of the acyclic ring just searched in detail."""
+        """Least and most messages, and maximal runs, of an acyclic ring searched in detail."""
         job = self.job
-        job.phase, job.limbs = j.COUNT, max(job.limbs, 1)
+        job.limbs = max(job.limbs, 1)
         while True:
             size = job.state_count * (2 + job.limbs)
             if 8 * size > job.max_bytes:
                 return None
             tallies = self._allocate("tallies", size, np.int64)
-            if (reason := self._kernel(ctypes.addressof(job))) != j.OVERFLOW:
+            if (reason := self._run(j.COUNT, self._batch)) != j.OVERFLOW:
                 break
             job.limbs *= 2
         least, most, *limbs = tallies[: 2 + job.limbs].tolist()
@@ -102,39 +140,41 @@ class Engine:
         setattr(self.job, name, fresh.ctypes.data)
         return fresh
 
-    def _fill(self) -> None:
+    def _fill(self, batch: Batch) -> None:
         if self.tables.is_full:
             raise MemoryError
-        words = iter(self._misses[: self.job.miss_count * j.MISS_SIZE])
-        self.tables.fill(dict.fromkeys(zip(*[words] * j.MISS_SIZE, strict=True)))
+        self.tables.fill(batch.misses())
         self._publish()
 
     def _publish(self) -> None:
         """Points the kernel at the tables, which move as they grow."""
-        job, tables = self.job, self.tables
-        most_moves, fits = 0, True
-        for number, slot in enumerate(tables.slots):
-            at = number * j.SLOT_SIZE
-            self._slots[at + j.SLOT_CELLS] = slot.rows.buffer_info()[0]
-            fits &= len(slot.cells) <= self._slots[at + j.SLOT_MASK] + 1
-            most_moves += slot.most_moves
+        job, tables, slots = self.job, self.tables, self._slots
+        self._most_moves, self._fits = 0, True
+        for at, slot in zip(range(0, len(slots), j.SLOT_SIZE), tables.slots, strict=False):
+            slots[at + j.SLOT_CELLS], length = slot.rows.buffer_info()
+            self._fits &= length <= (slots[at + j.SLOT_MASK] + 1) * j.CELL_SIZE
+            self._most_moves += slot.most_moves
         job.records, job.effects = tables.records.buffer_info()[0], tables.effects.buffer_info()[0]
         job.reactions, job.reaction_bits = tables.reactions.address, tables.reactions.bits
         job.verdicts, job.verdict_bits = tables.verdicts.address, tables.verdicts.bits
         job.table_bytes = tables.size_in_bytes
-        if not fits:
-            self._repack()
-            self._publish()
-        elif most_moves > job.most_moves:
-            job.most_moves = most_moves
-            self._allocate_batch()
 
-    def _allocate_batch(self) -> None:
-        size = j.BATCH + self.job.most_moves + 2
-        for name in ("moves", "origins", "flags", "sent"):
-            self._allocate(f"batch_{name}", size, np.int32)
-        self._allocate("batch_hashes", size, np.int64)
-        self._allocate("batch_states", size * self.job.words, np.int64)
+    @property
+    def _outgrown(self) -> bool:
+        return not self._fits or self._most_moves > self.job.most_moves
+
+    def _make_room(self) -> None:
+        """For codes that no longer fit their fields, and for states with more moves than before."""
+        if not self._fits:
+            self._repack()
+        if self._outgrown:
+            self.job.most_moves = 2 * self._most_moves
+            self._renew_batches()
+
+    def _renew_batches(self) -> None:
+        job = self.job
+        self._batch, self._prepared = Batch(job, 0), None
+        self._wide = [Batch(job, j.WIDE_BATCH) for _ in range(2 * job.paired)]
 
     def _repack(self) -> None:
         job = self.job
@@ -150,8 +190,9 @@ class Engine:
             self._slots[number * j.SLOT_SIZE : number * j.SLOT_SIZE + len(field)] = array(
                 "q", field
             )
-        self._allocate_batch()
+        self._renew_batches()
         self._allocate_states()
+        self._publish()
 
     def states(self) -> NDArray[np.int64]:
         job = self.job
@@ -159,7 +200,7 @@ class Engine:
 
     def _room_for(self, wanted: int, bytes_each: int) -> int:
         """The limit divided by a power of the growth, so that the last copy is a small one."""
-        wanted += 2 * (j.BATCH + self.job.most_moves)
+        wanted += 2 * self.job.most_new + 1
         room: int = self.job.max_bytes // bytes_each
         while room // _GROWTH >= wanted:
             room //= _GROWTH
@@ -175,19 +216,21 @@ class Engine:
 
     def _grow(self) -> None:
         job = self.job
-        most_new = j.BATCH + job.most_moves
-        if job.state_count + most_new >= job.state_room:
+        if job.phase == j.REHASH:
+            self._grow_table()
+        elif job.state_count + job.most_new >= job.state_room:
             self._allocate_states()
-        elif job.edge_count + most_new > job.edge_room:
-            if job.edge_count + most_new > MOST_EDGES:
+        else:
+            if job.edge_count + job.most_new > MOST_EDGES:
                 raise MemoryError
             room = min(self._room_for(job.edge_count, 4), MOST_EDGES)
             self._allocate("edges", room, np.int32, job.edge_count)
             for name in ("edge_moves", "edge_sent"):
                 self._allocate(name, room, np.int32, job.edge_count * job.detail)
             job.edge_room = room
-        else:
-            wanted = 4 << job.table_bits
-            if 2 * wanted > job.max_bytes:
-                raise MemoryError
-            job.table_room = len(self._allocate("table", wanted, np.uint32))
+
+    def _grow_table(self) -> None:
+        job = self.job
+        job.table_room = len(self._allocate("table", 1 << job.table_bits, np.uint32))
+        if job.state_count < _CHEAP_TO_REPACK:  # by now it shows which slots need the bits
+            self._repack()

@@ -3,12 +3,17 @@
 from ctypes import Structure, c_int64
 from typing import Final
 
-# What Python asks of the kernel, and how far the present ring has got.
+# What Python asks of the kernel.
+GO_ON: Final = 0
+PREPARE: Final = 1  # the successors of a wide batch
+STORE: Final = 2  # a wide batch
+COUNT: Final = 3
+
+# How far the present ring has got.
 BEGIN_RING: Final = 0
 REHASH: Final = 1
 SEARCH: Final = 2
 SORT: Final = 3
-COUNT: Final = 4
 
 # Why the kernel returns.
 DONE: Final = 0
@@ -18,6 +23,7 @@ VIOLATED: Final = 3  # the properties in `fresh`, by shorter runs than any befor
 RING_ENDED: Final = 4  # and Python has to look at it
 STOPPED: Final = 5
 OVERFLOW: Final = 6  # the count of runs needs more limbs
+WIDE: Final = 7  # enough states are waiting to keep two threads busy
 
 # Flags of a record, a state or a ring. The low bits are one for each property.
 MAX_PROPERTIES: Final = 12
@@ -65,7 +71,11 @@ MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT = range(3)
 MISS_SIZE: Final = 4
 MAX_MISSES: Final = 2048
 
-BATCH: Final = 1024  # successors that are made, and whose slots are prefetched, at one go
+PIECE: Final = 1024  # successors that are made at one go, and made again after a miss
+WIDE_BATCH: Final = 48 * PIECE
+WIDE_FRONTIER: Final = 8192
+PREFETCH_DISTANCE: Final = 24
+TIER_SHIFT: Final = 23  # a successor's tier is kept above its flags
 STATES_PAST_BOUND: Final = 100_000
 SMALLEST_TABLE_BITS: Final = 15
 LIMB_BITS: Final = 62
@@ -73,25 +83,33 @@ NEVER: Final = 1 << 62
 MULTIPLIER: Final = 0x9E3779B97F4A7C15 - (1 << 64)
 
 
+def _integers(*groups: str) -> list[tuple[str, type[c_int64]]]:
+    return [(name, c_int64) for group in groups for name in group.split()]
+
+
 class Job(Structure):
-    _fields_ = [
-        (name, c_int64)
-        for group in (
-            # The tables.
-            "slots slot_count words records effects most_moves",
-            "reactions reaction_bits verdicts verdict_bits",
-            # The rings to search, as rows of slots, and how.
-            "rings ring_size ring_count ring_index route reduce detail attention stop",
-            "max_states max_bytes max_depth table_bytes",
-            # The graph of the present ring. The last three arrays are filled only with `detail`.
-            "states state_count state_room table table_bits table_room",
-            "offsets edges edge_count edge_room levels edge_moves edge_sent marks",
-            "phase cursor depth flags give_up_at",
-            # Scratch for one batch.
-            "batch_moves batch_origins batch_flags batch_sent batch_states batch_hashes",
-            "batch_verdicts batch_duties chain",
-            # Results.
-            "misses miss_count shortest culprits fresh total_states total_edges tallies limbs",
-        )
-        for name in group.split()
-    ]
+    _fields_ = _integers(
+        # The tables.
+        "slots slot_count words records effects most_moves",
+        "reactions reaction_bits verdicts verdict_bits",
+        # The rings to search, as rows of slots, and how.
+        "rings ring_size ring_count ring_index route reduce detail attention paired stop",
+        "max_states max_bytes max_depth table_bytes",
+        # The graph of the present ring. The last three arrays are filled only with `detail`.
+        "states state_count state_room table table_bits table_room",
+        "offsets edges edge_count edge_room levels edge_moves edge_sent marks",
+        "phase cursor depth flags give_up_at most_new",
+        # Results.
+        "shortest culprits fresh total_states total_edges tallies limbs",
+    )
+
+
+class Batch(Structure):
+    """`taken` states from `first` on, all before `stop`, and their `listed` successors."""
+
+    _fields_ = _integers(
+        "first stop taken listed",
+        "verdicts duties",  # for each state
+        "moves origins flags sent states hashes",  # for each successor
+        "chain misses miss_count",
+    )

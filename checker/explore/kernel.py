@@ -4,8 +4,9 @@ States are stored whole. The hash table holds only their numbers, with spare has
 filter. Every edge is kept, so that a topological sort can tell whether there is a cycle.
 
 The search takes a batch of states through three passes: list the moves, make the successors, store
-them. Only the last changes anything, so when a table entry is missing the kernel returns, Python
-fills it in, and the batch starts over.
+them. Only the last changes the graph, so when a table entry is missing the kernel returns, Python
+fills it in, and the first two passes start over. For the same reason one thread can prepare a batch
+while another stores the one before.
 """
 
 from collections.abc import Callable
@@ -18,8 +19,7 @@ from checker.explore import job as j
 from checker.explore.intrinsics import int32s, int64s, prefetch, times, top_bits, uint32s
 
 F = TypeVar("F", bound=Callable[..., Any])
-JOB = numba.from_dtype(np.dtype(j.Job))
-GO_ON = -1
+_NO_NEWS = -1
 
 
 def compiled(function: F) -> F:
@@ -29,21 +29,20 @@ def compiled(function: F) -> F:
 
 
 @compiled
-def _hash(words: Any, first: int, count: int) -> int:
-    mixed: int = 0
+def _hash(words: Any, first: int, count: int) -> Any:
+    mixed = 0
     for index in range(first, first + count):
         mixed = times(mixed ^ words[index], j.MULTIPLIER)
         mixed ^= top_bits(mixed, 32)
-    mixed = times(mixed, j.MULTIPLIER)
-    return mixed
+    return times(mixed, j.MULTIPLIER)
 
 
 @compiled
-def _miss(job: Any, kind: int, first: int, second: int, third: int) -> None:
-    if job.miss_count < j.MAX_MISSES:
-        misses, at = int64s(job.misses), job.miss_count * j.MISS_SIZE
+def _miss(batch: Any, kind: int, first: int, second: int, third: int) -> None:
+    if batch.miss_count < j.MAX_MISSES:
+        misses, at = int64s(batch.misses), batch.miss_count * j.MISS_SIZE
         misses[at], misses[at + 1], misses[at + 2], misses[at + 3] = kind, first, second, third
-        job.miss_count += 1
+        batch.miss_count += 1
 
 
 @compiled
@@ -60,13 +59,13 @@ def _change(slots: Any, slot: int, states: Any, first_word: int, change: int) ->
 
 
 @compiled
-def _verdict(job: Any, first: int, second: int, third: int) -> Any:
+def _verdict(job: Any, batch: Any, first: int, second: int, third: int) -> Any:
     verdicts, mask = int64s(job.verdicts), (1 << job.verdict_bits) - 1
     index = top_bits(times(first ^ second ^ third, j.MULTIPLIER), 64 - job.verdict_bits)
     while True:
         at = index * j.CELL_SIZE
         if verdicts[at] == 0:
-            _miss(job, j.MISSING_VERDICT, first, second, third)
+            _miss(batch, j.MISSING_VERDICT, first, second, third)
             return 0
         if (verdicts[at + 1] ^ first) | (verdicts[at + 2] ^ second) | (verdicts[at + 3] ^ third):
             index = (index + 1) & mask
@@ -76,11 +75,15 @@ def _verdict(job: Any, first: int, second: int, third: int) -> Any:
 
 @compiled
 def _ample_slot(job: Any, first_word: int) -> int:
-    """The one slot whose moves a reduced search follows: one with the most urgent duty."""
-    slots, states, ring = int64s(job.slots), int64s(job.states), int32s(job.rings)
+    """The slot whose moves a reduced search follows: any with a most urgent duty would be sound.
+
+    Going against the flow from the first process drains each link before more is put on it.
+    """
+    slots, states, size = int64s(job.slots), int64s(job.states), job.ring_size
+    ring = int32s(job.rings + 4 * job.ring_index * size)
     chosen, lowest = -1, j.NO_DUTY
-    for position in range(job.ring_size):
-        slot = ring[job.ring_index * job.ring_size + position]
+    for position in range(size, 0, -1):
+        slot = ring[position if position < size else 0]
         cells = int64s(slots[slot * j.SLOT_SIZE + j.SLOT_CELLS])
         duty = cells[_code(slots, slot, states, first_word) * j.CELL_SIZE] >> j.DUTY_SHIFT
         if duty < lowest:
@@ -89,15 +92,15 @@ def _ample_slot(job: Any, first_word: int) -> int:
 
 
 @compiled
-def _list_moves(job: Any, words: int) -> tuple[int, int]:
-    """Takes states of one depth until the batch is full. Returns how many, and how many moves."""
+def _list_moves(job: Any, batch: Any, words: int) -> tuple[int, int]:
+    """Takes one more piece of states. Returns the batch's counts of states and moves with it."""
     slots, states = int64s(job.slots), int64s(job.states)
-    moves, origins = int32s(job.batch_moves), int32s(job.batch_origins)
-    verdicts, duties = int64s(job.batch_verdicts), int32s(job.batch_duties)
-    cursor, slot_count, reduce = job.cursor, job.slot_count, job.reduce
-    available = min(int64s(job.levels)[job.depth + 1] - cursor, j.BATCH)
-    taken = listed = 0
-    while taken < available and listed < j.BATCH:
+    moves, origins = int32s(batch.moves), int32s(batch.origins)
+    verdicts, duties = int64s(batch.verdicts), int32s(batch.duties)
+    cursor, slot_count, reduce = batch.first, job.slot_count, job.reduce
+    taken, listed = batch.taken, batch.listed
+    available, enough = min(batch.stop - cursor, taken + j.PIECE), listed + j.PIECE
+    while taken < available and listed < enough:
         first_word = (cursor + taken) * words
         ample = _ample_slot(job, first_word) if reduce else -1
         facts0 = facts1 = facts2 = 0
@@ -110,7 +113,7 @@ def _list_moves(job: Any, words: int) -> tuple[int, int]:
             facts1 |= cells[at + 2]
             facts2 |= cells[at + 3]
             if about == j.UNEXPANDED:
-                _miss(job, j.MISSING_MOVES, slot, code, 0)
+                _miss(batch, j.MISSING_MOVES, slot, code, 0)
                 continue
             count = (about & ((1 << j.DUTY_SHIFT) - 1)) >> j.MOVES_SHIFT
             if ample >= 0:
@@ -121,21 +124,21 @@ def _list_moves(job: Any, words: int) -> tuple[int, int]:
             for extra in range(2, count):
                 moves[listed + extra], origins[listed + extra] = about + extra, taken
             listed += count
-        verdicts[taken] = _verdict(job, facts0, facts1, facts2)
+        verdicts[taken] = _verdict(job, batch, facts0, facts1, facts2)
         duties[taken] = j.NO_DUTY
         taken += 1
     return taken, listed
 
 
 @compiled
-def _make_successors(job: Any, words: int, listed: int) -> None:
-    slots, states, made = int64s(job.slots), int64s(job.states), int64s(job.batch_states)
+def _make_successors(job: Any, batch: Any, words: int, listed: int) -> None:
+    slots, states, made = int64s(job.slots), int64s(job.states), int64s(batch.states)
     records, effects, route = int32s(job.records), int32s(job.effects), int32s(job.route)
-    moves, origins = int32s(job.batch_moves), int32s(job.batch_origins)
-    all_flags, all_sent = int32s(job.batch_flags), int32s(job.batch_sent)
-    duties, chain, reactions = int32s(job.batch_duties), int32s(job.chain), int64s(job.reactions)
-    cursor, drop, mask = job.cursor, 64 - job.reaction_bits, (1 << job.reaction_bits) - 1
-    for index in range(listed):
+    moves, origins = int32s(batch.moves), int32s(batch.origins)
+    all_flags, all_sent = int32s(batch.flags), int32s(batch.sent)
+    duties, chain, reactions = int32s(batch.duties), int32s(batch.chain), int64s(job.reactions)
+    cursor, drop, mask = batch.first, 64 - job.reaction_bits, (1 << job.reaction_bits) - 1
+    for index in range(batch.listed, listed):
         origin, move, first_word = origins[index], moves[index] * j.RECORD_SIZE, index * words
         for word in range(words):
             made[first_word + word] = states[(cursor + origin) * words + word]
@@ -152,7 +155,7 @@ def _make_successors(job: Any, words: int, listed: int) -> None:
             while reactions[2 * at] != key and reactions[2 * at] != 0:
                 at = (at + 1) & mask
             if reactions[2 * at] != key:
-                _miss(job, j.MISSING_REACTION, slot, code, effects[effect + 1])
+                _miss(batch, j.MISSING_REACTION, slot, code, effects[effect + 1])
                 break
             _change(slots, slot, made, first_word, reactions[2 * at + 1] & 0xFFFFFFFF)
             record = (reactions[2 * at + 1] >> 32) * j.RECORD_SIZE
@@ -171,9 +174,25 @@ def _make_successors(job: Any, words: int, listed: int) -> None:
                 effect = records[chain[served] + j.FIRST_EFFECT]
                 end = records[chain[served] + j.END_EFFECT]
                 served += 1
-        all_flags[index], all_sent[index] = flags, sent
+        all_flags[index] = flags | records[move + j.TIER] << j.TIER_SHIFT
+        all_sent[index] = sent
         if not flags & j.REFUSED:
             duties[origin] = min(duties[origin], records[move + j.DUTY])
+
+
+@compiled
+def _prepare(job: Any, batch: Any, words: int, wanted: int) -> None:
+    """Adds pieces to the batch until it has `wanted` entries, or a table entry is missing."""
+    made, hashes = int64s(batch.states), int64s(batch.hashes)
+    batch.miss_count = 0
+    while batch.first + batch.taken < batch.stop and max(batch.taken, batch.listed) < wanted:
+        taken, listed = _list_moves(job, batch, words)
+        _make_successors(job, batch, words, listed)
+        if batch.miss_count:
+            return
+        for index in range(batch.listed, listed):
+            hashes[index] = _hash(made, index * words, words)
+        batch.taken, batch.listed = taken, listed
 
 
 @compiled
@@ -186,9 +205,9 @@ def _blame(job: Any, properties: int, state: int, length: int) -> None:
 
 
 @compiled
-def _judge_states(job: Any, taken: int) -> None:
-    verdicts, duties = int64s(job.batch_verdicts), int32s(job.batch_duties)
-    for index in range(taken):
+def _judge_states(job: Any, batch: Any) -> None:
+    verdicts, duties = int64s(batch.verdicts), int32s(batch.duties)
+    for index in range(batch.taken):
         verdict, at_rest = verdicts[index], duties[index] == j.NO_DUTY
         broken = (verdict >> j.ALWAYS_SHIFT | verdict * at_rest) & j.PROPERTY_BITS
         if broken:
@@ -198,27 +217,21 @@ def _judge_states(job: Any, taken: int) -> None:
 
 
 @compiled
-def _store_successors(job: Any, words: int, taken: int, listed: int) -> None:
-    states, made, hashes = int64s(job.states), int64s(job.batch_states), int64s(job.batch_hashes)
+def _store(job: Any, batch: Any, words: int) -> None:
+    _judge_states(job, batch)
+    states, made, hashes = int64s(job.states), int64s(batch.states), int64s(batch.hashes)
     table, offsets, edges = uint32s(job.table), uint32s(job.offsets), int32s(job.edges)
-    moves, origins, records = (
-        int32s(job.batch_moves),
-        int32s(job.batch_origins),
-        int32s(job.records),
-    )
-    all_flags, duties = int32s(job.batch_flags), int32s(job.batch_duties)
+    origins, all_flags, duties = int32s(batch.origins), int32s(batch.flags), int32s(batch.duties)
     cursor, count, edge, detail = job.cursor, job.state_count, job.edge_count, job.detail
-    bits, base = job.table_bits, job.table
+    taken, bits, base = batch.taken, job.table_bits, job.table
     mask = (1 << bits) - 1
     tag_mask = 0xFFFFFFFF ^ mask
-    for index in range(listed):
-        hashes[index] = _hash(made, index * words, words)
-        prefetch(base + 4 * top_bits(hashes[index], 64 - bits))
     for index in range(taken):
         offsets[cursor + index + 1] = 0
-    for index in range(listed):
-        origin, flags = origins[index], all_flags[index]
-        if records[moves[index] * j.RECORD_SIZE + j.TIER] > duties[origin]:
+    for index in range(batch.listed):
+        prefetch(base + 4 * top_bits(hashes[index + j.PREFETCH_DISTANCE], 64 - bits))
+        origin, flags = origins[index], all_flags[index] & ((1 << j.TIER_SHIFT) - 1)
+        if all_flags[index] >> j.TIER_SHIFT > duties[origin]:
             continue
         if flags:
             if flags & j.REFUSED:
@@ -248,8 +261,8 @@ def _store_successors(job: Any, words: int, taken: int, listed: int) -> None:
             at = (at + 1) & mask
         edges[edge] = target
         if detail:
-            int32s(job.edge_moves)[edge] = moves[index]
-            int32s(job.edge_sent)[edge] = int32s(job.batch_sent)[index]
+            int32s(job.edge_moves)[edge] = int32s(batch.moves)[index]
+            int32s(job.edge_sent)[edge] = int32s(batch.sent)[index]
         edge += 1
         offsets[cursor + origin + 1] = edge
     for index in range(cursor, cursor + taken):
@@ -258,13 +271,11 @@ def _store_successors(job: Any, words: int, taken: int, listed: int) -> None:
 
 
 @compiled
-def _expand_batch(job: Any, words: int) -> None:
-    job.miss_count = 0
-    taken, listed = _list_moves(job, words)
-    _make_successors(job, words, listed)
-    if job.miss_count == 0:
-        _judge_states(job, taken)
-        _store_successors(job, words, taken, listed)
+def _work_on(job: Any, batch: Any, words: int, wanted: int, store: bool) -> None:
+    if wanted:
+        _prepare(job, batch, words, wanted)
+    if store and not batch.miss_count:
+        _store(job, batch, words)
 
 
 @compiled
@@ -317,35 +328,29 @@ def _limit_reached(job: Any) -> int:
 
 
 @compiled
-def _search(job: Any) -> int:
-    levels, most_new = int64s(job.levels), j.BATCH + job.most_moves
-    while job.cursor < job.state_count and not job.stop:
-        if job.cursor == levels[job.depth + 1]:
-            job.depth += 1
-            levels[job.depth + 1] = job.state_count
+def _find_batch(job: Any, batch: Any) -> int:
+    """Points the batch at the next states, if all is set for them, or else changes the phase."""
+    levels = int64s(job.levels)
+    if job.cursor == levels[job.depth + 1] < job.state_count:
+        job.depth += 1
+        levels[job.depth + 1] = job.state_count
+    if job.cursor < job.state_count:
         job.flags |= _limit_reached(job)
-        if job.flags & j.LIMITS:
-            break
-        states = job.state_count + most_new
-        if states >= job.state_room or job.edge_count + most_new > job.edge_room:
-            return j.NO_ROOM
-        # A table that fits the cache can afford to be emptier.
-        if states << (2 if job.table_bits < 19 else 1) > 1 << job.table_bits:
-            bits = job.table_bits + (2 if job.table_bits < 23 else 1)
-            if 1 << bits > job.table_room:
-                return j.NO_ROOM
-            job.table_bits, job.phase = bits, j.REHASH
-            return GO_ON
-        if job.words == 2:  # the usual width, worth a copy in which it is a constant
-            _expand_batch(job, 2)
-        else:
-            _expand_batch(job, job.words)
-        if job.miss_count:
-            return j.MISSING
-        if job.fresh:
-            return j.VIOLATED
-    job.phase = j.SORT
-    return GO_ON
+    if job.cursor == job.state_count or job.flags & j.LIMITS:
+        job.phase = j.SORT
+        return _NO_NEWS
+    wide = job.paired and job.state_count - job.cursor > j.WIDE_FRONTIER
+    job.most_new = j.WIDE_BATCH * wide + j.PIECE + job.most_moves
+    states = job.state_count + job.most_new
+    if states >= job.state_room or job.edge_count + job.most_new > job.edge_room:
+        return j.NO_ROOM
+    # A table that fits the cache can afford to be emptier.
+    if states << (2 if job.table_bits < 19 else 1) > 1 << job.table_bits:
+        job.table_bits += 2 if job.table_bits < 23 else 1
+        job.phase = j.REHASH
+        return _NO_NEWS
+    batch.first, batch.stop, batch.taken, batch.listed = job.cursor, levels[job.depth + 1], 0, 0
+    return j.WIDE if wide else _NO_NEWS
 
 
 @compiled
@@ -362,6 +367,9 @@ def _sort(job: Any) -> None:
     order[0] = 0
     done, ready = 0, np.int64(waiting[0] == 0)
     while done < ready and not job.stop:
+        if done + 16 < ready:  # this order jumps about in memory
+            prefetch(job.offsets + 4 * order[done + 16])
+            prefetch(job.edges + 4 * offsets[order[done + 8]])
         state = order[done]
         done += 1
         for edge in range(offsets[state], offsets[state + 1]):
@@ -401,23 +409,26 @@ def _count(job: Any) -> int:
     return j.DONE
 
 
-def run(job: Any) -> int:
-    """The entry point. Goes on from `job.phase` until it has something to tell Python."""
-    if job.phase == j.COUNT:
-        return _count(job)
+@compiled
+def _advance(job: Any, batch: Any) -> int:
+    """Goes on from `job.phase` until there is news, or a batch to work on."""
     while job.ring_index < job.ring_count:
         if job.stop:
             return j.STOPPED
+        if job.fresh:
+            return j.VIOLATED
         if job.phase == j.BEGIN_RING:
             _begin_ring(job)
             job.phase = j.REHASH
         elif job.phase == j.REHASH:
+            if 1 << job.table_bits > job.table_room:
+                return j.NO_ROOM
             _rehash(job)
             job.phase = j.SEARCH
         elif job.phase == j.SEARCH:
-            reason = _search(job)
-            if reason != GO_ON:
-                return reason
+            news = _find_batch(job, batch)
+            if job.phase == j.SEARCH:
+                return news
         else:
             _sort(job)
             if job.stop:
@@ -431,8 +442,21 @@ def run(job: Any) -> int:
     return j.DONE
 
 
-def compile_to_llvm() -> tuple[str, str]:
-    """The kernel as LLVM IR, and the name of its entry point there."""
-    signature = numba.types.int64(JOB)  # a record is passed as its address
-    function = numba.cfunc(signature, error_model="numpy", _nrt=False)(run)
-    return function.inspect_llvm(), function.native_name
+def run(command: int, job: Any, batch: Any) -> int:
+    """The entry point."""
+    if command == j.COUNT:
+        return _count(job)
+    wanted = j.WIDE_BATCH if command == j.PREPARE else int(command == j.GO_ON)
+    while True:
+        if command == j.GO_ON:
+            news = _advance(job, batch)
+            if news != _NO_NEWS:
+                return news
+        if job.words == 2:  # the usual width, worth a copy in which it is a constant
+            _work_on(job, batch, 2, wanted, command != j.PREPARE)
+        else:
+            _work_on(job, batch, job.words, wanted, command != j.PREPARE)
+        if batch.miss_count:
+            return j.MISSING
+        if command != j.GO_ON:
+            return j.DONE

@@ -66,7 +66,7 @@ class Lassos:
         return int(np.argmax(wanted)) if wanted.any() else None
 
     def loop_from(self, origin: int) -> list[Action]:
-        """A fair cycle: goes to the nearest edge that settles a duty until none is left, then home."""
+        """A fair cycle: to the nearest edge that settles a duty, until none is left; then home."""
         graph = self.graph
         inside = self.inner & (self.component[graph.sources] == self.component[origin])
         matrix = self._matrix(inside)
@@ -81,7 +81,7 @@ class Lassos:
                 if inside[edge]
                 and (self._after(edge, owed) != owed if owed else graph.targets[edge] == origin)
             )
-            for edge in [*self._route(parents, here, int(graph.sources[last]))][::-1] + [last]:
+            for edge in reversed([last, *self._route(parents, here, int(graph.sources[last]))]):
                 loop.append(edge)
                 here, owed = int(graph.targets[edge]), self._after(edge, owed)
         return [graph.label(edge).action for edge in loop]

@@ -7,6 +7,7 @@ check of five processes. Loading an object file needs only llvmlite.
 import ctypes
 import hashlib
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,13 +17,13 @@ from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
-from platformdirs import user_cache_path
 
+from checker.explore.cache import cache_folder
 from model.files import write_whole
 from spec.errors import InputError
 
-_ENTRY = "ringcheck_kernel"
-_SOURCES = ("intrinsics.py", "job.py", "kernel.py", "native.py")
+ENTRY = "ringcheck_kernel"
+_SOURCES = ("build.py", "intrinsics.py", "job.py", "kernel.py", "native.py")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _lock = threading.Lock()
 
@@ -31,28 +32,28 @@ def is_compiled() -> bool:
     return _load.cache_info().currsize > 0 or _cached() is not None
 
 
-def kernel() -> Callable[[int], int]:
-    """Takes the address of a `Job`. Other threads run meanwhile."""
+def kernel() -> Callable[..., int]:
+    """Takes a command and the addresses of a `Job` and a `Batch`. Other threads run meanwhile."""
     with _lock:
         return _load()
 
 
 @cache
-def _load() -> Callable[[int], int]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
+def _load() -> Callable[..., int]:
     code = _cached()
     if code is None:
         code = _compile()
         with suppress(OSError, InputError):  # without a cache, each run compiles for itself
             _cache_file().parent.mkdir(parents=True, exist_ok=True)
             write_whole(_cache_file(), hashlib.sha256(code).digest() + code)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    address = engine.get_function_address(_ENTRY)
+    address = engine.get_function_address(ENTRY)
     engine.detach()  # a thread may still be in this code when the interpreter shuts down
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(address)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)(
+        address
+    )
 
 
 @cache
@@ -60,8 +61,7 @@ def _cache_file() -> Path:
     key = hashlib.sha256(f"{llvmlite.__version__} {llvm.get_process_triple()} {_cpu()}".encode())
     for name in _SOURCES:
         key.update(Path(__file__).with_name(name).read_bytes())
-    folder = os.environ.get("RINGCHECK_CACHE") or user_cache_path("ringcheck")
-    return Path(folder) / f"kernel-{key.hexdigest()[:24]}.bin"
+    return cache_folder() / f"kernel-{key.hexdigest()[:24]}.bin"
 
 
 def _cached() -> bytes | None:
@@ -77,25 +77,23 @@ def _cpu() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def _machine() -> Any:
+def target_machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
     name, features = _cpu()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return target.create_target_machine(cpu=name, features=features, opt=3, jit=True)
 
 
 def _compile() -> bytes:
-    from checker.explore.kernel import compile_to_llvm
+    """In a process of its own, since it changes settings of LLVM and takes much memory."""
+    import subprocess
 
-    text, entry = compile_to_llvm()
-    module, machine = llvm.parse_assembly(text), _machine()
-    for function in module.functions:
-        if function.name == entry:
-            function.name = _ENTRY
-        elif not function.is_declaration:
-            function.linkage = llvm.Linkage.internal
-    # With the rest private, this drops Numba's unused error paths and their calls into Numba.
-    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
-    builder.getModulePassManager().run(module, builder)
-    needed = [f.name for f in module.functions if f.is_declaration and f.name[:5] != "llvm."]
-    assert not needed, f"the kernel must stand alone, and calls {needed}"
-    return bytes(machine.emit_object(module))
+    root = str(Path(__file__).parents[2])
+    path = os.pathsep.join([root, *filter(None, [os.environ.get("PYTHONPATH")])])
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    command = [sys.executable, "-P", "-m", "checker.explore.build"]
+    child = subprocess.run(command, capture_output=True, env=settings | {"PYTHONPATH": path})
+    if child.returncode:
+        raise RuntimeError(f"compiling the kernel failed:\n{child.stderr.decode(errors='replace')}")
+    return child.stdout

@@ -56,6 +56,7 @@ class InOrder:
 class _Sweep:
     def __init__(self, task: Task, threads: int) -> None:
         self.task = task
+        self.paired = threads >= 2 * task.ring_count
         self.batches = batches(task.ring_count, min(max(task.ring_count // (64 * threads), 1), 512))
         self.results = InOrder()
         self.workers: list[Worker] = []
@@ -67,7 +68,7 @@ class _Sweep:
         if self.over.wait(delay):
             return
         try:
-            worker = Worker(self.task)
+            worker = Worker(self.task, self.paired)
             self.workers.append(worker)
             while not self.over.is_set():
                 with self.lock:
@@ -97,7 +98,7 @@ def sweep(task: Task, threads: int, on_progress: OnProgress | None = None) -> Ta
     shared = _Sweep(task, threads)
     pool = [
         threading.Thread(target=shared.work, args=(_HEAD_START * bool(number),), daemon=True)
-        for number in range(threads)
+        for number in range(min(threads, task.ring_count))
     ]
     interrupted = False
     try:
@@ -114,7 +115,7 @@ def sweep(task: Task, threads: int, on_progress: OnProgress | None = None) -> Ta
             worker.job.stop = True
     for thread in pool:
         if thread.is_alive():
-            thread.join(_GRACE / threads)
+            thread.join(_GRACE / len(pool))
     if shared.error:
         raise shared.error
     with shared.lock:

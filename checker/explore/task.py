@@ -36,11 +36,12 @@ class Task:
         if self.every_order:
             return list(arrangements(range(len(self.ids)), first, stop))
         place = {id: index for index, id in enumerate(sorted(self.ids))}
-        return [tuple(place[id] for id in self.ids)]
+        top = self.ids.index(max(self.ids))  # the reduction does best with the largest first
+        return [tuple(place[id] for id in self.ids[top:] + self.ids[:top])]
 
     def ring_of(self, order: Ring) -> Ring:
         ids = sorted(self.ids)
-        return tuple(ids[place] for place in order)
+        return tuple(ids[place] for place in order) if self.every_order else self.ids
 
 
 def why_not_reducible(system: System) -> str | None:

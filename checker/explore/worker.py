@@ -14,12 +14,16 @@ _SPOILS_REDUCTION = j.CYCLIC | j.BOUNDS | j.WITHDRAWS_EVIDENCE
 class Worker:
     """Give it rising ranks: it reports a counterexample only if it has seen none as short."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, paired: bool = False) -> None:
         self.task = task
-        self.engine = Engine(task.first_system, task.max_states, task.max_bytes)
+        self.engine = Engine(task.first_system, task.max_states, task.max_bytes, paired)
         self.job = self.engine.job
         self._detail = task.count
         self._shortest_lassos: dict[int, int] = {}
+
+    def forget_counterexamples(self) -> None:
+        self.engine.arrays["shortest"].fill(j.NEVER)
+        self._shortest_lassos.clear()
 
     def search(self, first: int, stop: int) -> Tally:
         tally, orders = Tally(), self.task.orders(first, stop)

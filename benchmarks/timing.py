@@ -1,0 +1,61 @@
+"""Times whole processes."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of the largest process
+    output: str
+
+
+class Case(NamedTuple):
+    """One row of the table. A module of cases has `cases(folder)`, and makes its inputs there."""
+
+    work: str
+    command: Sequence[str]
+    goal: str = ""
+    status: int = 0  # the exit status that shows it did the work
+    detail: Callable[[Measurement], str] | None = None  # more figures, read from the output
+
+
+def checker(*args: object) -> list[str]:
+    return [sys.executable, "-m", "checker", *map(str, args)]
+
+
+def python(code: str) -> list[str]:
+    return [sys.executable, "-c", code]
+
+
+def measure(
+    command: Sequence[str], folder: Path = ROOT, status: int = 0, runs: int = 1
+) -> Measurement:
+    """The run with the median time."""
+    measurements = [_once(command, folder, status) for _ in range(runs)]
+    return statistics.median_low(measurements)  # type: ignore[type-var]
+
+
+def _once(command: Sequence[str], folder: Path, status: int) -> Measurement:
+    # Byte code is part of a warm cache, as it is after `pip install`.
+    settings = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        began = time.perf_counter()
+        child = subprocess.Popen(command, cwd=folder, env=settings, stdout=out, stderr=err)
+        _, code, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - began
+        child.returncode = os.waitstatus_to_exitcode(code)
+        out.seek(0)
+        err.seek(0)
+        if child.returncode != status:
+            raise RuntimeError(f"{command} exited with {child.returncode}:\n{err.read()[-2000:]}")
+        return Measurement(seconds, usage.ru_maxrss * 1024 / 1e6, out.read())

@@ -1,0 +1,104 @@
+"""`check`: the main job."""
+
+from typing import Any
+
+import click
+
+from checker.checking import COUNTED_UP_TO, MAX_N, check
+from checker.cli.exports import Exports, export_options
+from checker.cli.options import RingCommand, json_option, protocol_options, scenario_options
+from checker.cli.output import (
+    EXIT_STATUS,
+    announce_compiling,
+    remark,
+    search_progress,
+    show,
+    show_json,
+)
+from checker.cli.side_checks import MAX_REFERENCE_SIZE, side_checks
+from checker.explore.limits import MOST_STATES
+from checker.explore.task import why_not_reducible
+from checker.reference_check import DEFAULT_SIZE
+from checker.report import verdicts
+from checker.results import overall
+from model.rings import as_ring
+from model.scenario import Scenario
+from model.system import System
+from spec.protocol import Protocol
+
+_DEFAULT_N = 5
+_LONG_SWEEP, _LONG_RING = 9, 12  # sizes from which a full search takes many seconds
+
+
+@click.command(cls=RingCommand)
+@click.option("--n", "-n", type=int, help=f"Every ring of the ids 1 to N.  [default: {_DEFAULT_N}]")
+@click.option("--ring", metavar="IDS", help="One ring, clockwise, such as 3,8,2,6,5.")
+@protocol_options
+@scenario_options(start="any")
+@click.option("--reduce", is_flag=True, help="Skip orders of steps that cannot change a verdict.")
+@click.option(
+    "--count/--no-count",
+    default=None,
+    help=f"Count interleavings and messages.  [default: up to {COUNTED_UP_TO} processes]",
+)
+@click.option(
+    "--reference-n",
+    type=click.IntRange(0, MAX_REFERENCE_SIZE),
+    help=f"Check the reference node at this size; 0 skips it.  [default: at most {DEFAULT_SIZE}]",
+)
+@click.option("--workers", type=int, help="Threads.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Share the rings out on a Dask cluster.")
+@click.option("--max-states", default=MOST_STATES, help="Most states of one ring.")
+@click.option("--max-memory", type=int, metavar="MB", help="[default: half of what is free]")
+@export_options
+@json_option
+def command(
+    n: int | None,
+    ring: str | None,
+    protocol: Protocol[Any],
+    conditions: dict[str, Any],
+    reference_n: int | None,
+    max_memory: int | None,
+    exports: Exports,
+    as_json: bool,
+    **how: Any,
+) -> int:
+    """Check every interleaving of one ring, or of all rings of a size."""
+    if n is None and ring is None:
+        n = _DEFAULT_N
+    if ring is not None or 0 < (n or 0) <= MAX_N:
+        system = System(
+            protocol, range(1, n + 1) if n else as_ring(ring or ""), Scenario(**conditions)
+        )
+        if not how["reduce"]:
+            _suggest_reducing(system, _LONG_SWEEP if ring is None else _LONG_RING)
+        announce_compiling()
+    memory = None if max_memory is None else max_memory * 1_000_000
+    with search_progress() as progress:
+        result = check(
+            n, ring, protocol=protocol, max_memory=memory, on_progress=progress, **how, **conditions
+        )
+    sides = side_checks(result, reference_n)
+    verdict = overall([result.verdict, *(side.verdict for side in sides.values())])
+    traces = result.traces | {name: side.trace for name, side in sides.items() if side.trace}
+    commands = exports.write(result.scope, verdict, traces)
+    if as_json:
+        show_json(
+            result.to_json() | {k: v.to_json() for k, v in sides.items()} | {"verdict": verdict}
+        )
+    else:
+        show(
+            verdicts.coverage(result),
+            "",
+            verdicts.properties_table(result.properties | sides),
+            verdicts.counterexamples(result.properties | sides, commands),
+            "",
+            verdicts.closing_line(verdict, result.scope),
+        )
+    return EXIT_STATUS[verdict]
+
+
+def _suggest_reducing(system: System, long_from: int) -> None:
+    starters = len(system.initiators or system.ring)
+    if starters >= long_from and not why_not_reducible(system):
+        remark("A full search of this size is long. --reduce gives the same verdicts far sooner.")

@@ -1,0 +1,74 @@
+"""The entry point: finds the command, and turns its outcome into an exit status."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from checker.cli.output import BAD_INPUT, EXIT_STATUS, remark, show_json
+from spec.errors import InputError, unknown_name
+
+# Each is `command` in the module of its name, which is imported only when it is needed.
+COMMANDS = (
+    "check",
+    "prove",
+    "conform",
+    "validate",
+    "vectors",
+    "run",
+    "replay",
+    "protocols",
+    "assumptions",
+    "complexity",
+    "compare",
+    "exercises",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            raise unknown_name("command", cmd_name, COMMANDS)
+        command: click.Command = import_module(f"checker.cli.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["check", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ringcheck")
+def cli() -> None:
+    """Check, prove and test ring leader election. Without a command: `check`, as in `--n 5`.
+
+    Exit status: 0 holds, 1 violated, 2 bad input, 3 inconclusive.
+    """
+
+
+def run(args: list[str]) -> int:
+    """Runs one command line, and returns its exit status."""
+    try:
+        return int(cli.main(args, standalone_mode=False))
+    except (InputError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        remark(f"Error: {message}", "red")
+        if "--json" in args:
+            show_json({"error": message})
+        return BAD_INPUT
+    except (KeyboardInterrupt, click.Abort):
+        remark("Interrupted, before there was a result.")
+        return EXIT_STATUS["inconclusive"]
+
+
+def main() -> NoReturn:
+    # NumPy's linear algebra is not used, and its idle threads would spin on our cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,114 @@
+"""Shares a task's rings among the workers of a Dask cluster, in batches addressed by rank."""
+
+import dataclasses
+import threading
+import time
+import uuid
+from concurrent.futures import CancelledError
+from itertools import islice
+from typing import Any, NamedTuple
+
+from checker.explore.limits import Limits
+from checker.explore.sweep import InOrder, OnProgress, batches
+from checker.explore.tally import Tally
+from checker.explore.task import Task
+from checker.explore.worker import Worker
+from model.handlers import Handlers
+from model.loading import Source, load_protocol, options_of, source_of
+from spec.errors import InputError
+from spec.protocol import Protocol
+
+_CONNECT_SECONDS = 10
+_WORKERLESS_SECONDS = 60
+_TICK = 0.2
+_LARGEST_BATCH = 4096
+_kept = threading.local()
+
+
+class Portable(NamedTuple):
+    """A protocol in a form that a worker can load: a user's file travels as its text."""
+
+    protocol: Protocol[Any] | Source
+    options: dict[str, Any]
+
+    @classmethod
+    def of(cls, protocol: Protocol[Any]) -> "Portable":
+        return cls(source_of(protocol) or protocol, options_of(protocol))
+
+    def load(self) -> Protocol[Any]:
+        return load_protocol(self.protocol, self.options)
+
+
+def connect(address: str) -> Any:
+    """A Dask client with at least one worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask. In the project's folder: pip install '.[dask]'"
+        ) from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    try:
+        client.wait_for_workers(1, timeout=_WORKERLESS_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise InputError(f"the Dask scheduler at {address} has no workers.") from error
+    return client
+
+
+def _search(key: str, protocol: Portable, fields: dict[str, Any], first: int, stop: int) -> Tally:
+    """Runs on a worker thread, which keeps its tables from one batch of a sweep to the next."""
+    if getattr(_kept, "key", None) != key:
+        from distributed import get_worker
+
+        # No limit was given where none came: then each machine goes by its own memory.
+        memory = Limits(max_memory=fields["max_bytes"]).memory() // get_worker().state.nthreads
+        task = Task(Handlers(protocol.load()), **fields | {"max_bytes": memory})
+        _kept.key, _kept.worker = key, Worker(task)
+    worker: Worker = _kept.worker
+    worker.forget_counterexamples()  # batches come in any order
+    tally = worker.search(first, stop)
+    worker.task.handlers.ask_all_again()
+    return tally
+
+
+def sweep_on_cluster(
+    task: Task, address: str, max_memory: int | None, on_progress: OnProgress | None
+) -> Tally:
+    fields = {field.name: getattr(task, field.name) for field in dataclasses.fields(task)[1:]}
+    shared = (
+        uuid.uuid4().hex,
+        Portable.of(task.handlers.protocol),
+        fields | {"max_bytes": max_memory},
+    )
+    results, running = InOrder(), {}
+    with connect(address) as client:
+        from distributed import KilledWorker, wait
+
+        threads = max(sum(client.nthreads().values()), 1)
+        size = min(max(task.ring_count // (32 * threads), 1), _LARGEST_BATCH)
+        waiting, had_workers = batches(task.ring_count, size), time.monotonic()
+        try:
+            while not results.total.ends_the_sweep and results.total.rings < task.ring_count:
+                for batch in islice(waiting, max(4 * threads - len(running), 0)):
+                    running[client.submit(_search, *shared, *batch, pure=False)] = batch
+                try:
+                    finished = wait(list(running), _TICK, "FIRST_COMPLETED").done
+                except TimeoutError:
+                    finished, threads = (), sum(client.nthreads().values())
+                for future in finished:
+                    results.add(*running.pop(future), future.result())
+                if threads:
+                    had_workers = time.monotonic()
+                elif time.monotonic() - had_workers > _WORKERLESS_SECONDS:
+                    break
+                if on_progress:
+                    on_progress(results.progress(task.ring_count))
+        except KeyboardInterrupt:
+            return results.interrupted()
+        except (KilledWorker, OSError, CancelledError):
+            pass  # what was covered is reported, as inconclusive
+    return results.total

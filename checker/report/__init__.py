@@ -1,0 +1,1 @@
+"""Results and traces as things to read or to load elsewhere. Nothing here prints."""

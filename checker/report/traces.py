@@ -1,0 +1,38 @@
+"""A trace for the terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+
+from checker.report.text import counted, grid, plain
+from model.narration import describe_action, describe_changes, describe_state
+from model.rings import format_ring
+from model.trace import Trace
+
+
+def steps_table(trace: Trace) -> RenderableType:
+    rows = []
+    for index, step in enumerate(trace.steps):
+        if index == trace.loop:
+            rows.append(["", plain("from here on, for ever:", "bold"), "", ""])
+        changes = "; ".join(describe_changes(step)) or ("nothing" if step.handled else "")
+        rows.append(
+            [index + 1, describe_action(step.action), plain(step.rule or "", "cyan"), changes]
+        )
+    return grid(rows, "step>", "what happens", "rule", "what changes")
+
+
+def counterexample(name: str, trace: Trace, reason: str) -> Iterator[RenderableType]:
+    length = counted(len(trace.steps), "step")
+    yield plain(f"{name} is violated on ring {format_ring(trace.ring)}, in {length}:", "bold red")
+    if trace.steps:
+        yield steps_table(trace)
+    yield plain(f"What is wrong: {reason}. The ring is then:")
+    yield Padding(plain(describe_state(trace.final())), (0, 0, 0, 2), expand=False)
+
+
+def message_totals(trace: Trace) -> str:
+    counts = trace.message_counts()
+    kinds = ", ".join(f"{count:,} {kind.upper()}" for kind, count in counts.items())
+    return counted(counts.total(), "message") + (f" ({kinds})" if kinds else "")

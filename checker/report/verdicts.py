@@ -1,0 +1,53 @@
+"""The result of a check, for the terminal."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from checker.report.text import counted, grid, plain, verdict_text
+from checker.report.traces import counterexample
+from checker.results import PropertyResult, Result, Verdict
+
+
+def properties_table(properties: Mapping[str, PropertyResult]) -> RenderableType:
+    rows = (
+        (name, verdict_text(each.verdict), each.reason or each.statement)
+        for name, each in properties.items()
+    )
+    return grid(rows, "", "", "")
+
+
+def counterexamples(
+    properties: Mapping[str, PropertyResult], commands: Mapping[str, str]
+) -> Iterator[RenderableType]:
+    """Each failing run, with the command that replays it."""
+    for name, each in properties.items():
+        if each.trace:
+            yield ""
+            yield from counterexample(name, each.trace, each.reason)
+            yield plain(commands[name])
+
+
+def coverage(result: Result) -> Iterator[RenderableType]:
+    rings = counted(result.rings, "ring")
+    if result.rings < result.rings_wanted:
+        rings = f"{result.rings:,} of {counted(result.rings_wanted, 'ring')} finished"
+    sizes = (
+        f"{rings}, {counted(result.states, 'state')}, {counted(result.transitions, 'transition')}"
+    )
+    yield plain(sizes + (" (reduced counts)" if result.reduced else ""))
+    counts = []
+    if result.interleavings is not None:
+        counts.append(counted(result.interleavings, "interleaving"))
+    if result.messages:
+        counts.append(f"{result.messages.min:,} to {result.messages.max:,} messages")
+    if counts:
+        yield plain(", ".join(counts))
+    if result.incomplete:
+        yield plain(result.incomplete, "yellow")
+    yield from map(plain, result.notes)
+
+
+def closing_line(verdict: Verdict, scope: str) -> Text:
+    return Text.assemble("Verdict: ", verdict_text(verdict), plain(f" for {scope}."))

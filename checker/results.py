@@ -1,0 +1,106 @@
+"""Verdicts, and the result of a check."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from model.loading import options_of
+from model.rings import Ring, format_ring
+from model.scenario import Scenario
+from model.trace import Trace, Violation
+from model.trace_file import trace_to_json
+from spec.protocol import Protocol
+
+Verdict: TypeAlias = Literal["holds", "violated", "inconclusive", "not-applicable", "not-checked"]
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    """One failure decides. Nothing holds unless something was shown to."""
+    seen = set(verdicts)
+    if "violated" in seen:
+        return "violated"
+    return "holds" if "holds" in seen and "inconclusive" not in seen else "inconclusive"
+
+
+@dataclass(frozen=True)
+class PropertyResult:
+    verdict: Verdict
+    statement: str
+    reason: str = ""  # for any verdict but "holds"
+    trace: Trace | None = field(default=None, repr=False)
+    violation: Violation | None = field(default=None, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        encoded: dict[str, Any] = {"verdict": self.verdict, "statement": self.statement}
+        if self.reason:
+            encoded["reason"] = self.reason
+        if self.violation:
+            encoded["kind"] = self.violation.kind
+        if self.trace:
+            encoded["trace"] = trace_to_json(self.trace)
+        return encoded
+
+
+class MessageRange(NamedTuple):
+    min: int
+    max: int
+
+
+@dataclass(frozen=True)
+class Result:
+    protocol: Protocol[Any]
+    scenario: Scenario
+    ids: Ring
+    every_order: bool
+    properties: dict[str, PropertyResult]
+    rings: int  # searched to the end
+    rings_wanted: int
+    states: int
+    transitions: int
+    interleavings: int | None
+    messages: MessageRange | None
+    reduced: bool = False
+    max_epoch: int | None = None  # given only if the protocol has epochs
+    incomplete: str | None = None  # why the search did not cover everything
+    interrupted: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(each.verdict for each in self.properties.values())
+
+    @property
+    def traces(self) -> dict[str, Trace]:
+        return {name: each.trace for name, each in self.properties.items() if each.trace}
+
+    @property
+    def subject(self) -> str:
+        """The protocol with its options, and the rings."""
+        options = ", ".join(f"{name}={value}" for name, value in options_of(self.protocol).items())
+        name = f"{self.protocol.name} ({options})" if options else self.protocol.name
+        if self.every_order:
+            return f"{name} on every ring of {len(self.ids)}"
+        return f"{name} on ring {format_ring(self.ids)}"
+
+    @property
+    def scope(self) -> str:
+        epochs = "" if self.max_epoch is None else f", epochs up to {self.max_epoch}"
+        return f"{self.subject}; {self.scenario.describe()}{epochs}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "scope": self.scope,
+            "protocol": self.protocol.name,
+            "n": len(self.ids),
+            "rings": self.rings,
+            "rings_wanted": self.rings_wanted,
+            "states": self.states,
+            "transitions": self.transitions,
+            "interleavings": None if self.interleavings is None else str(self.interleavings),
+            "messages": self.messages and self.messages._asdict(),
+            "reduced": self.reduced,
+            "incomplete": self.incomplete,
+            "notes": list(self.notes),
+            "properties": {name: each.to_json() for name, each in self.properties.items()},
+        }

@@ -1,0 +1,1 @@
+"""Proofs for every ring size, read from the handlers in `spec`."""
