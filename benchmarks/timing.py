@@ -42,7 +42,7 @@ def measure(
 ) -> Measurement:
     """The run with the median time."""
     measurements = [_once(command, folder, status) for _ in range(runs)]
-    return statistics.median_low(measurements)  # type: ignore[type-var]
+    return statistics.median_low(measurements)
 
 
 def _once(command: Sequence[str], folder: Path, status: int) -> Measurement:

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
+from model.files import read_text
 from model.handlers import place_of
 from spec import registry
 from spec.errors import InputError, ProtocolError, unknown_name
@@ -25,7 +26,7 @@ class Source(NamedTuple):
     """A protocol file, with its text so that it can travel to another machine."""
 
     path: str
-    text: bytes
+    text: str
 
 
 def load_protocol(
@@ -71,14 +72,7 @@ def _class_of(protocol: str | PathLike[str] | type | Source) -> type[Protocol[An
     name = fspath(protocol)
     if not name.lower().endswith(".py"):
         return registry.find(name)
-    try:
-        with Path(name).open("rb") as file:
-            text = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the protocol file {name}: {error.strerror}.") from error
-    if len(text) > MAX_FILE_BYTES:
-        raise InputError(f"{name} is over {MAX_FILE_BYTES:,} bytes, the limit of a protocol file.")
-    return _execute(Source(name, text))
+    return _execute(Source(name, read_text(name, MAX_FILE_BYTES)))
 
 
 def _execute(source: Source) -> type[Protocol[Any]]:

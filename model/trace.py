@@ -1,13 +1,13 @@
 """A run, and what it shows."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from model.execution import Execution, Step
 from model.parts import Action
-from model.rings import Ring
+from model.rings import Ring, format_ring
 from model.system import System
 from model.values import to_json
 from spec.facts import Is, Observation
@@ -26,6 +26,15 @@ class Trace:
     steps: tuple[Step, ...]
     loop: int | None = None  # the steps from this index on repeat for ever
     violates: str | None = None  # the property that it is a counterexample to
+    # How a notebook draws it. The layer that can draw sets this.
+    display: ClassVar[Callable[["Trace"], str] | None] = None
+
+    def __repr__(self) -> str:
+        against = f" against {self.violates}" if self.violates else ""
+        return f"<Trace of {len(self.steps)} steps on ring {format_ring(self.ring)}{against}>"
+
+    def _repr_html_(self) -> str | None:
+        return Trace.display(self) if Trace.display else None
 
     @classmethod
     def of(

@@ -3,10 +3,12 @@
 import functools
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 import click
 
+from checker.cli.output import prints_to_stderr
 from model.loading import load_protocol
 from model.rings import parse_ids
 from model.scenario import FAULTS, Scenario
@@ -69,7 +71,8 @@ def protocol_options(command: Command) -> Command:
     )
     @functools.wraps(command)
     def wrapped(protocol: str, option: tuple[str, ...], **rest: Any) -> int:
-        return command(protocol=load_protocol(protocol, parse_options(option)), **rest)
+        with prints_to_stderr() if protocol.lower().endswith(".py") else nullcontext():
+            return command(protocol=load_protocol(protocol, parse_options(option)), **rest)
 
     return wrapped
 

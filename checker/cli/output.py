@@ -1,11 +1,12 @@
 """Printing, progress and exit statuses."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 from rich.console import Console, RenderableType
@@ -21,10 +22,29 @@ BAD_INPUT = 2
 _QUIET_SECONDS = 2
 _LOG_EVERY_SECONDS = 10
 _PIPE_WIDTH = 200
+_saved_stdout: list[TextIO] = []
+
+
+def stdout() -> TextIO:
+    """Where reports go."""
+    return _saved_stdout[0] if _saved_stdout else sys.stdout
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keeps a `print` in a user's protocol out of the report."""
+    _saved_stdout.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _saved_stdout.pop()
 
 
 def _console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    console = Console(
+        file=sys.stderr if stderr else stdout(), markup=False, highlight=False, emoji=False
+    )
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
     return console
@@ -40,7 +60,7 @@ def show(*items: RenderableType | Iterable[RenderableType]) -> None:
 
 
 def show_json(document: dict[str, Any]) -> None:
-    click.echo(json.dumps(document))
+    click.echo(json.dumps(document), stdout())
 
 
 def remark(text: str, style: str = "") -> None:

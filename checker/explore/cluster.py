@@ -48,7 +48,7 @@ def connect(address: str) -> Any:
             "--scheduler needs Dask. In the project's folder: pip install '.[dask]'"
         ) from error
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     try:
@@ -84,7 +84,8 @@ def sweep_on_cluster(
         Portable.of(task.handlers.protocol),
         fields | {"max_bytes": max_memory},
     )
-    results, running = InOrder(), {}
+    results = InOrder()
+    running: dict[Any, tuple[int, int]] = {}
     with connect(address) as client:
         from distributed import KilledWorker, wait
 
