@@ -38,7 +38,8 @@ def _process(id: int, kind: str, payload: object = None) -> tuple[Address, Effec
 class EnvironmentPart(Part[Environment]):
     def __init__(self, system: "System") -> None:
         self.system = system
-        self.ring = system.ring
+        # Rings share their parts where they can, and then no value may hold the order.
+        self.ring = system.ring if system.depends_on_order else tuple(sorted(system.ring))
 
     def initial(self) -> Environment:
         scenario = self.system.scenario
