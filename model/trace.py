@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
-from model.execution import Execution, Step
+from model.agenda import Agenda
+from model.execution import Step
 from model.parts import Action
 from model.rings import Ring, format_ring
 from model.system import System
@@ -45,7 +46,7 @@ class Trace:
         violates: str | None = None,
     ) -> "Trace":
         """Runs `actions` through the model. They must be possible."""
-        execution = Execution(system)
+        execution = Agenda(system)
         steps = []
         for action in actions:
             step = execution.option(action)
@@ -58,15 +59,15 @@ class Trace:
     def ring(self) -> Ring:
         return self.system.ring
 
-    def walk(self) -> Iterator[Execution]:
+    def walk(self) -> Iterator[Agenda]:
         """The state at the outset and after each step. It is one object, changed in place."""
-        execution = Execution(self.system)
+        execution = Agenda(self.system)
         yield execution
         for step in self.steps:
             execution.take(step)
             yield execution
 
-    def final(self) -> Execution:
+    def final(self) -> Agenda:
         return list(self.walk())[-1]
 
     def leaders(self) -> list[int]:
@@ -87,28 +88,32 @@ class Trace:
         """Whether the loop closes, and puts off nothing that stays due throughout."""
         if self.loop is None or not 0 <= self.loop < len(self.steps):
             return False
-        states, due = [], []
+        due: set[Action] = set()
         for index, execution in enumerate(self.walk()):
-            if index >= self.loop:
-                states.append(execution.state)
-                due.append({step.action for step in execution.options() if step.obligatory})
+            if index == self.loop:
+                first, due = execution.state, {step.action for step in execution.due()}
+            elif due:
+                due &= {step.action for step in execution.due()}
         taken = {step.action for step in self.steps[self.loop :]}
-        return states[0] == states[-1] and set.intersection(*due) <= taken
+        return execution.state == first and due <= taken
 
     def violations(self) -> dict[str, Violation]:
         """The properties that this one run breaks, judged afresh from the model."""
         found: dict[str, Violation] = {}
         endless = self.loops_fairly()
+        seen = None
         for index, execution in enumerate(self.walk()):
-            seen = execution.observation()
+            previous, seen = seen, execution.observation()
             in_loop = endless and self.loop is not None and index >= self.loop
-            at_end = not any(step.obligatory for step in execution.options())
+            # A run that goes on from an end, as when a paused process resumes, did not end there.
+            stays = index == len(self.steps) or self.steps[index].action.kind == "next-election"
+            at_end = stays and not execution.due()
             for each in self.system.properties:
                 if each.name in found:
                     continue
                 if index and each.name in self.steps[index - 1].breaks:
                     found[each.name] = Violation("safety", each.step_failure, index)
-                elif each.always and (reason := each.always(seen)):
+                elif seen is not previous and each.always and (reason := each.always(seen)):
                     found[each.name] = Violation("safety", reason, index)
                 elif in_loop and each.forbids_endless_runs:
                     found[each.name] = self._endless("the run never ends")
