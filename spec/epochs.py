@@ -47,8 +47,8 @@ class Epochs(Protocol[InEpoch]):
         "Traffic left from an earlier election carries an older epoch.",
     )
     rules = {
-        "reject": "On a message of an older epoch: do nothing. On one of a newer epoch: move to "
-        "that epoch, with no flag and no leader, and apply the rules below.",
+        "reject": "On ELECTION or ELECTED of an older epoch: do nothing. On one of a newer epoch, "
+        "move to that epoch, with no flag and no leader, and apply the rules below.",
         **ChangRoberts.rules,
         "boot": "On coming up: be in the stored epoch, with no flag and no leader.",
     }
