@@ -9,6 +9,7 @@ from model.rings import Ring
 
 # A reduced search proves nothing about a ring in which it meets one of these.
 _SPOILS_REDUCTION = j.CYCLIC | j.BOUNDS | j.WITHDRAWS_EVIDENCE
+_LASSO_BYTES_AN_EDGE = 64
 
 
 class Worker:
@@ -72,11 +73,13 @@ class Worker:
 
     def _close_ring(self, tally: Tally, rank: int, order: Ring) -> None:
         job = self.job
-        tally.flags |= job.flags
-        if job.flags & j.CYCLIC:
+        if job.flags & j.CYCLIC and job.edge_count * _LASSO_BYTES_AN_EDGE > job.max_bytes:
+            job.flags |= j.MEMORY_LIMIT
+        elif job.flags & j.CYCLIC:
             self._witness_endless_runs(tally, rank, order)
         elif self.task.count and not job.flags & (j.LIMITS | j.BOUNDS):
             self._count(tally)
+        tally.flags |= job.flags
         job.total_states += job.state_count
         job.total_edges += job.edge_count
         if job.flags & j.LIMITS:
