@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from model.loading import options_of
+from model.loading import describe_protocol
 from model.rings import Ring, format_ring
 from model.scenario import Scenario
 from model.trace import Trace, Violation
@@ -76,8 +76,7 @@ class Result:
     @property
     def subject(self) -> str:
         """The protocol with its options, and the rings."""
-        options = ", ".join(f"{name}={value}" for name, value in options_of(self.protocol).items())
-        name = f"{self.protocol.name} ({options})" if options else self.protocol.name
+        name = describe_protocol(self.protocol)
         if self.every_order:
             return f"{name} on every ring of {len(self.ids)}"
         return f"{name} on ring {format_ring(self.ids)}"

@@ -70,6 +70,11 @@ class Execution:
     def option(self, action: Action) -> Step | None:
         return next((step for step in self.options() if step.action == action), None)
 
+    def deadlines(self) -> set[Action]:
+        """Those that are armed, whether or not they can fire now."""
+        processes = (Address("process", id) for id in self.system.ring)
+        return {m.action for at in processes for m in self._moves_of(at) if m.action.is_deadline}
+
     def take(self, step: Step) -> None:
         self.values.update(step.changes)
         for address in step.changes:

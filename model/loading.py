@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
 from model.files import read_text
 from model.handlers import place_of
+from model.values import show
 from spec import registry
 from spec.errors import InputError, ProtocolError, unknown_name
 from spec.protocol import Protocol
@@ -48,6 +49,17 @@ def load_protocol(
 def options_of(protocol: Protocol[Any]) -> dict[str, Any]:
     """The protocol's options, spelled as on the command line."""
     return {name: getattr(protocol, field) for name, field in _fields(type(protocol)).items()}
+
+
+def describe_protocol(protocol: Protocol[Any]) -> str:
+    """Its name, with the options that are not at their defaults."""
+    kind = type(protocol)
+    changed = ", ".join(
+        f"{name}={show(getattr(protocol, field))}"
+        for name, field in _fields(kind).items()
+        if getattr(protocol, field) != getattr(kind, field, dataclasses.MISSING)
+    )
+    return f"{protocol.name} ({changed})" if changed else protocol.name
 
 
 def _fields(kind: type) -> dict[str, str]:

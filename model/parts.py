@@ -39,6 +39,11 @@ class Action(NamedTuple):
     side: tuple[int, ...] | None = None  # of a partition
     crash_after: int | None = None  # the process crashes after this many of the step's sends
 
+    @property
+    def is_deadline(self) -> bool:
+        """Whether it is the firing of a timer that nothing pushes back while it stays armed."""
+        return self.kind == "timeout" and self.peer is None and self.crash_after is None
+
 
 class Effect(NamedTuple):
     kind: str

@@ -85,17 +85,30 @@ class Trace:
         )
 
     def loops_fairly(self) -> bool:
-        """Whether the loop closes, and puts off nothing that stays due throughout."""
+        """Whether the loop closes, and puts off nothing for ever.
+
+        That is: no step that is due throughout, and no timer that is armed throughout and at some
+        point can fire.
+        """
         if self.loop is None or not 0 <= self.loop < len(self.steps):
             return False
-        due: set[Action] = set()
+        timed = self.system.protocol.defines("timers")
         for index, execution in enumerate(self.walk()):
-            if index == self.loop:
-                first, due = execution.state, {step.action for step in execution.due()}
-            elif due:
-                due &= {step.action for step in execution.due()}
+            if index >= self.loop:
+                due = {step.action for step in execution.due()}
+                armed = execution.deadlines() if timed else set()
+                if index == self.loop:
+                    first, always_due, always_armed, ever_due = (
+                        execution.state,
+                        due,
+                        armed,
+                        set(due),
+                    )
+                always_due &= due
+                always_armed &= armed
+                ever_due |= due & armed
         taken = {step.action for step in self.steps[self.loop :]}
-        return execution.state == first and due <= taken
+        return execution.state == first and always_due | (always_armed & ever_due) <= taken
 
     def violations(self) -> dict[str, Violation]:
         """The properties that this one run breaks, judged afresh from the model."""
@@ -115,7 +128,7 @@ class Trace:
                     found[each.name] = Violation("safety", each.step_failure, index)
                 elif seen is not previous and each.always and (reason := each.always(seen)):
                     found[each.name] = Violation("safety", reason, index)
-                elif in_loop and each.forbids_endless_runs:
+                elif in_loop and each.forbids_endless_runs and not seen.excused:
                     found[each.name] = self._endless("the run never ends")
                 elif (at_end or in_loop) and seen.owes_a_result and (reason := _end(each, seen)):
                     found[each.name] = (

@@ -15,7 +15,7 @@ class ChangRoberts(Protocol[State]):
     """Candidates travel clockwise, and only the largest gets all the way round."""
 
     name = "chang-roberts"
-    assumptions = (
+    assumptions: tuple[str, ...] = (
         "The processes form one ring, and each knows its successor.",
         "Ids are unique and ordered; the largest wins.",
         "Each message is delivered once, in the order of sending.",

@@ -33,12 +33,15 @@ class Is(Enum):
     INACTIVE = auto()  # `id` is not active
     GONE = auto()  # `id` is down or outside the ring
     OUTSIDE = auto()  # `id` is no member
+    # Of links, where a majority is needed.
+    CUT = auto()  # the link from `id` to `peer` is dead
 
 
 class Fact(NamedTuple):
     kind: Is
     id: int | None = None
     epoch: int = 0
+    peer: int | None = None
 
 
 # Where no process fails, an `always` condition that is broken stays broken for as long as no
@@ -66,11 +69,25 @@ class Observation:
         return {fact.id for fact in self.all(kind) if fact.id is not None}
 
     @property
+    def excused(self) -> bool:
+        """Whether the protocol needs a connected majority, and has none."""
+        if not self.protocol.needs_majority:
+            return False
+        active = set(self.members) - self.ids(Is.INACTIVE)
+        if 2 * len(active) <= len(self.members) - len(self.ids(Is.OUTSIDE)):
+            return True
+        if not self.has(Is.CUT):
+            return False
+        import networkx
+
+        links = networkx.complete_graph(active, networkx.DiGraph)
+        links.remove_edges_from((fact.id, fact.peer) for fact in self.all(Is.CUT))
+        return not networkx.is_strongly_connected(links)
+
+    @property
     def owes_a_result(self) -> bool:
         """Whether the conditions for an end apply, should nothing more have to happen."""
-        if self.protocol.needs_majority:
-            members = len(self.members) - len(self.ids(Is.OUTSIDE))
-            if 2 * (len(self.members) - len(self.ids(Is.INACTIVE))) <= members:
-                return False
+        if self.excused:
+            return False
         # A ring in which no initiator can ever start must not pass for want of runs.
         return self.has(Is.INVOLVED) or (self.has(Is.INITIATOR) and not self.has(Is.ABLE))

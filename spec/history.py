@@ -33,7 +33,12 @@ def _announcements(step: StepView) -> list[tuple[int, int | None]]:
 
 def _issued(step: StepView) -> list[int]:
     passing_on = step.received is not None and step.received.kind == "announcement"
-    return [] if passing_on else [epoch for epoch, _ in _announcements(step)]
+    return [
+        sent.epoch
+        for _, sent in step.sent
+        if sent.kind == "announcement"
+        and (not passing_on if sent.issuer is None else sent.issuer == step.me)
+    ]
 
 
 def remember(history: History, step: StepView, announcements: bool) -> History:

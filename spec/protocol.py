@@ -101,6 +101,8 @@ class Meaning(NamedTuple):
     kind: Literal["candidate", "announcement", "other"]
     id: int | None = None
     epoch: int = 0
+    # Who began an announcement. Without it: whoever sends one without having just received one.
+    issuer: int | None = None
 
 
 class Timer(NamedTuple):

@@ -47,6 +47,17 @@ class Graph:
             self._engine.packing.unpack(self._engine.states()[state].tolist())
         )
 
+    def offers(self, action: Action) -> NDArray[np.bool_]:
+        """For each expanded state, whether `action` is among its process's moves, blocked or not."""
+        number = sorted(self.system.ring).index(action.process or 0)
+        word, shift, mask = self._engine.packing.fields[number]
+        codes = self._engine.states()[: self.expanded, word] >> shift & mask
+        cells = range(len(self.tables.slots[number].cells))
+        offered: NDArray[np.bool_] = np.array(
+            [action in self.tables.actions(number, c) for c in cells]
+        )
+        return offered[codes]
+
     def depth_of(self, state: int) -> int:
         return int(np.searchsorted(self.levels, state, side="right")) - 1
 

@@ -40,6 +40,7 @@ STATE_LIMIT: Final = 1 << 19
 MEMORY_LIMIT: Final = 1 << 20
 DEPTH_LIMIT: Final = 1 << 21
 GAVE_UP: Final = 1 << 22  # the search went on for a while past the link bound
+EXCUSED: Final = 1 << 23  # may go on for ever, for want of a majority
 LIMITS: Final = STATE_LIMIT | MEMORY_LIMIT | DEPTH_LIMIT | GAVE_UP
 
 # A slot is one field of a packed state. It holds the code of a cell: the value of a few parts.

@@ -3,6 +3,10 @@
 A run is fair unless it puts off for ever an obligatory action that stays possible. So a strongly
 connected component holds a fair run if each obligatory action is either taken inside it, or
 impossible in one of its states; and then one fair run visits any state of it again and again.
+
+Timers ask for more, since traffic blocks them now and then. One that is armed in every state of a
+component, and never fires inside it, rules out the states in which it could. What remains is
+decomposed again.
 """
 
 from collections.abc import Iterator
@@ -24,15 +28,38 @@ _OPTIONAL = -1
 class Lassos:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        self.actions: Numbering[Action] = Numbering()
+        self.duties = self._duties()
+        self.armed = {
+            duty: graph.offers(action)
+            for action, duty in self.actions.items()
+            if action.is_deadline
+        }
         sources, targets = graph.sources, graph.targets
         # What is due in a state is known only if none of its steps was cut off.
-        whole = np.zeros(graph.size, bool)
-        whole[: graph.expanded] = graph.marks & j.BOUNDS == 0
-        usable = whole[sources] & whole[targets]
-        count, self.component = connected_components(self._matrix(usable), connection="strong")
-        self.inner = usable & (self.component[sources] == self.component[targets])
-        self.duties = self._duties()
-        self.on_fair_cycle = self._fair_components(count)[self.component[: graph.expanded]]
+        allowed = np.zeros(graph.size, bool)
+        allowed[: graph.expanded] = graph.marks & j.BOUNDS == 0
+        while True:
+            usable = allowed[sources] & allowed[targets]
+            count, self.component = connected_components(self._matrix(usable), connection="strong")
+            self.inner = usable & (self.component[sources] == self.component[targets])
+            fair = self._fair_components(count)
+            starving = self._starving(fair)
+            if not len(starving):
+                break
+            allowed[starving] = False
+        self.on_fair_cycle = fair[self.component[: graph.expanded]]
+
+    def _starving(self, fair: NDArray[np.bool_]) -> NDArray[Any]:
+        """The states in which a timer could fire that their component starves."""
+        sources, component = self.graph.sources, self.component
+        edges = np.zeros(len(sources), bool)
+        for duty, armed in self.armed.items():
+            firings, starves = self.duties == duty, fair.copy()
+            starves[component[: len(armed)][~armed]] = False
+            starves[component[sources[firings & self.inner]]] = False
+            edges |= firings & starves[component[sources]]
+        return sources[edges]
 
     def _matrix(self, edges: NDArray[np.bool_]) -> Any:
         ends = self.graph.sources[edges], self.graph.targets[edges]
@@ -40,7 +67,7 @@ class Lassos:
 
     def _duties(self) -> NDArray[Any]:
         """For each edge, the number of its action if that is obligatory."""
-        numbers: Numbering[Action] = Numbering()
+        numbers = self.actions
         moves, which = np.unique(self.graph.moves, return_inverse=True)
         labels = (self.graph.tables.labels[move] for move in moves.tolist())
         return np.array([numbers[x.action] if x.obligatory else _OPTIONAL for x in labels])[which]
@@ -60,9 +87,9 @@ class Lassos:
 
     def nearest(self, failing: int | None) -> int | None:
         """The first state on a fair cycle, among those that fail the end condition of a bit."""
-        wanted = self.on_fair_cycle
-        if failing is not None:
-            wanted = wanted & (self.graph.marks >> failing & 1 == 1)
+        marks = self.graph.marks
+        fails = marks & j.EXCUSED == 0 if failing is None else marks >> failing & 1 == 1
+        wanted = self.on_fair_cycle & fails
         return int(np.argmax(wanted)) if wanted.any() else None
 
     def loop_from(self, origin: int) -> list[Action]:
@@ -84,6 +111,8 @@ class Lassos:
             for edge in reversed([last, *self._route(parents, here, int(graph.sources[last]))]):
                 loop.append(edge)
                 here, owed = int(graph.targets[edge]), self._after(edge, owed)
+            if here == origin and not owed:
+                owed = self._starved_by(loop)
         return [graph.label(edge).action for edge in loop]
 
     def _edges(self, state: int) -> range:
@@ -92,8 +121,16 @@ class Lassos:
     def _due(self, state: int) -> set[int]:
         return {int(self.duties[edge]) for edge in self._edges(state)} - {_OPTIONAL}
 
+    def _starved_by(self, loop: list[int]) -> set[int]:
+        states = self.graph.sources[loop]
+        could_fire = {duty for state in states.tolist() for duty in self._due(state)}
+        waiting = (could_fire & self.armed.keys()) - set(self.duties[loop].tolist())
+        return {duty for duty in waiting if self.armed[duty][states].all()}
+
     def _after(self, edge: int, owed: set[int]) -> set[int]:
-        return (owed - {int(self.duties[edge])}) & self._due(int(self.graph.targets[edge]))
+        target = int(self.graph.targets[edge])
+        still_due = self._due(target) | {duty for duty in self.armed if self.armed[duty][target]}
+        return (owed - {int(self.duties[edge])}) & still_due
 
     def _route(self, parents: NDArray[Any], start: int, goal: int) -> Iterator[int]:
         """The edges from `start` to `goal`, last first."""

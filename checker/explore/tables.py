@@ -96,6 +96,14 @@ class Tables:
             )
         }
 
+    def actions(self, number: int, code: int) -> list[Action]:
+        """Of the moves of a cell, if it has been expanded."""
+        about = self.slots[number].rows[code * j.CELL_SIZE]
+        if about == _WORD:
+            return []
+        count, first = divmod(about % (1 << j.DUTY_SHIFT), 1 << j.MOVES_SHIFT)
+        return [self.labels[record].action for record in range(first, first + count)]
+
     def fill(self, misses: Iterable[tuple[int, ...]]) -> None:
         for kind, first, second, third in misses:
             if kind == j.MISSING_MOVES:
@@ -172,7 +180,7 @@ class Tables:
     def _judge(self, first: int, second: int, third: int) -> None:
         seen = self.system.observe(self.vocabulary.facts_in(first | second << 64 | third << 128))
         owes = seen.owes_a_result
-        verdict = j.JUDGED | j.OWES_RESULT * owes
+        verdict = j.JUDGED | j.OWES_RESULT * owes | j.EXCUSED * seen.excused
         for bit, each in enumerate(self.system.properties):
             if each.always and each.always(seen):
                 verdict |= 1 << (bit + j.ALWAYS_SHIFT)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from checker import check
-from spec import ChangRoberts, Elected, Election, Reaction, State
+from spec import ChangRoberts, Elected, Election, Reaction, State, Timer
 from tests.core.generated import Edited
 
 FORWARD = ((Election, "x"),)
@@ -86,3 +86,40 @@ def test_the_counterexample_is_the_same_however_many_threads_search():
     broken = Edited((BROKEN["max-never-suppressed"],))
     reports = [check(7, protocol=broken, workers=workers).to_json() for workers in (1, 2, 3)]
     assert reports[0] == reports[1] == reports[2]
+
+
+class TwoClocks(ChangRoberts):
+    """1 keeps pinging until there is a leader, and only 2's timer can begin the election."""
+
+    properties = ("termination",)
+    rearms = False
+
+    def can_start(self, me, state):
+        return False
+
+    def timers(self, me, state):
+        return (Timer("tick"),) if state == State() else ()
+
+    def timeout(self, me, state, timer):
+        return self.start(me, state) if me == 2 else Reaction("ping", state, *self.pings)
+
+    @property
+    def pings(self):
+        return (Chatter(),) * (1 + self.rearms)
+
+    def receive(self, me, state, message):
+        if message != Chatter():
+            return super().receive(me, state, message)
+        flips = self.rearms and state.leader is None
+        return Reaction("pinged", State(not state.participant) if flips else state)
+
+
+def test_a_timer_that_stays_armed_must_fire():
+    assert check(2, protocol=TwoClocks).verdict == "holds"
+
+
+def test_a_timer_that_is_armed_anew_on_every_lap_need_not():
+    class Rearming(TwoClocks):
+        rearms = True
+
+    assert check(2, protocol=Rearming).traces["termination"].loops_fairly()
