@@ -52,10 +52,10 @@ def cli() -> None:
     """
 
 
-def run(args: list[str]) -> int:
+def run(args: list[str], group: click.Command = cli) -> int:
     """Runs one command line, and returns its exit status."""
     try:
-        return int(cli.main(args, standalone_mode=False))
+        return int(group.main(args, standalone_mode=False))
     except (InputError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
         remark(f"Error: {message}", "red")
@@ -67,8 +67,8 @@ def run(args: list[str]) -> int:
         return EXIT_STATUS["inconclusive"]
 
 
-def main() -> NoReturn:
+def main(group: click.Command = cli) -> NoReturn:
     # NumPy's linear algebra is not used, and its idle threads would spin on our cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(sys.argv[1:], group))

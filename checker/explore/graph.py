@@ -48,7 +48,7 @@ class Graph:
         )
 
     def offers(self, action: Action) -> NDArray[np.bool_]:
-        """For each expanded state, whether `action` is among its process's moves, blocked or not."""
+        """For each expanded state, whether its process has this move, blocked or not."""
         number = sorted(self.system.ring).index(action.process or 0)
         word, shift, mask = self._engine.packing.fields[number]
         codes = self._engine.states()[: self.expanded, word] >> shift & mask
