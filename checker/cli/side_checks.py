@@ -22,7 +22,13 @@ def side_checks(result: Result, reference_n: int | None) -> dict[str, PropertyRe
     sides = {}
     if reference_n != 0:
         sides["reference"] = _reference(result, reference_n)
-    return sides
+    return sides | {"proof": _proof()}
+
+
+def _proof() -> PropertyResult:
+    from proofs.suppression import prove_suppression
+
+    return PropertyResult(*prove_suppression(ChangRoberts()))
 
 
 def _reference(result: Result, asked: int | None) -> PropertyResult:
