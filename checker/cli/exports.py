@@ -2,35 +2,115 @@
 
 import functools
 import hashlib
+import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from checker.cli.options import Command
+from checker.cli.options import Command, stacked
+from checker.cli.output import remark
 from checker.explore.cache import cache_folder
 from model.files import make_folder, write_whole
 from model.loading import source_of
+from model.system import System
 from model.trace import Trace
 from model.trace_file import format_trace
 from spec.errors import InputError
 
+if TYPE_CHECKING:
+    from checker.report.page import Cell
+    from checker.results import PropertyResult
+
+_GRAPH_FORMS = {".dot": "dot", ".gv": "dot", ".graphml": "graphml"}
+
 
 @dataclass(frozen=True)
 class Exports:
-    save: Path | None  # one trace
-    save_traces: Path | None  # a folder for all
+    save: Path | None = None  # one trace
+    save_traces: Path | None = None  # a folder for all
+    html: Path | None = None
+    itf: Path | None = None
+    shiviz: Path | None = None
+    mermaid: Path | None = None
+    graph: Path | None = None
 
-    def write(self, title: str, verdict: str, traces: Mapping[str, Trace]) -> dict[str, str]:
-        """Writes what was asked for. Returns, for each trace, a line that says how to replay it."""
+    @property
+    def wanted(self) -> bool:
+        return any(astuple(self))
+
+    def require_drawable(self, n: int) -> None:
+        """Lets a command refuse before its work a ring that `write` would refuse after it."""
+        if self.html or self.shiviz or self.mermaid or self.graph:
+            from checker.report.drawing import require_few_processes
+
+            require_few_processes(n)
+
+    def write(
+        self,
+        title: str,
+        verdict: str,
+        traces: Mapping[str, Trace],
+        *,
+        properties: Mapping[str, "PropertyResult"] | None = None,
+        notes: Iterable[str] = (),
+        matrix: Mapping[str, Mapping[str, "Cell"]] | None = None,
+        system: System | None = None,
+        choices: bool = True,
+    ) -> dict[str, str]:
+        """Writes what was asked for. Returns, for each trace, a line that says how to replay it.
+
+        `properties`, `notes` and `matrix` go on the page. Without traces, a run of `system` is
+        drawn. Without `choices`, the protocol is asked about nothing but the traces.
+        """
         if self.save and traces:
-            shortest = min(traces.values(), key=lambda trace: len(trace.steps))
-            write_whole(self.save, format_trace(shortest))
-        return {name: self._keep(name, trace) for name, trace in traces.items()}
+            write_whole(self.save, format_trace(_shortest(traces)))
+        commands = {name: self._keep(name, trace) for name, trace in traces.items()}
+        if self.save and not traces:
+            remark(f"There is no trace, so {self.save} is not written.")
+        if not (self.html or self.itf or self.shiviz or self.mermaid or self.graph):
+            return commands
+
+        from checker.report.drawing import sample
+        from checker.report.page.document import page
+
+        try:
+            shown = sample(system) if system and not traces else traces
+            texts = dict(self._formats(shown, choices))
+            if self.html:
+                texts[self.html] = page(title, verdict, shown, properties, notes, matrix, choices)
+        except InputError as error:
+            raise InputError(f"{error} (The verdict itself is: {verdict}.)") from error
+        for path, text in texts.items():
+            write_whole(path, text)
+        for path in filter(None, (self.itf, self.shiviz, self.mermaid, self.graph)):
+            if not shown:
+                remark(f"There is no trace, so {path} is not written.")
+            elif not traces and path != self.graph:
+                remark(f"There is no counterexample, so {path} holds a sample run.")
+        return commands
+
+    def _formats(self, traces: Mapping[str, Trace], choices: bool) -> Iterator[tuple[Path, str]]:
+        from checker.report.itf import to_itf
+        from checker.report.mermaid import to_mermaid
+        from checker.report.shiviz import to_shiviz
+
+        if not traces:
+            return
+        trace = _shortest(traces)
+        for path, form in (self.itf, to_itf), (self.shiviz, to_shiviz), (self.mermaid, to_mermaid):
+            if path:
+                yield path, form(trace)
+        if self.graph:
+            if not choices:
+                raise InputError("--graph needs a protocol to search. Use it with check or run.")
+            from checker.report.graph_files import format_graph_of
+
+            yield self.graph, format_graph_of(trace.system, _GRAPH_FORMS[self.graph.suffix.lower()])
 
     def _keep(self, name: str, trace: Trace) -> str:
         text, stem = format_trace(trace), re.sub(r"[^\w=-]+", "_", name)
@@ -51,21 +131,48 @@ class Exports:
         return f"Replay it: python -m checker replay {shlex.join([str(path), *own])}"
 
 
+def _shortest(traces: Mapping[str, Trace]) -> Trace:
+    return min(traces.values(), key=lambda trace: len(trace.steps))
+
+
+_FILE_OPTIONS = {
+    "save": "Save the trace as JSON: of several counterexamples, the shortest.",
+    "html": "Write an interactive page that works offline.",
+    "itf": "Write the trace in the Informal Trace Format.",
+    "shiviz": "Write the trace as a log for ShiViz.",
+    "mermaid": "Write the trace as a Mermaid sequence diagram.",
+    "graph": "Write the ring's state graph to FILE.dot or FILE.graphml.",
+}
+
+
+def _require_sense(paths: Mapping[str, Path]) -> None:
+    """Refuses before the work what could otherwise fail only after it."""
+    taken: dict[str, str] = {}
+    for name, path in paths.items():
+        if not path.name:
+            raise InputError(f"--{name} needs the name of a file.")
+        if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a long name)
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
+        if (first := taken.setdefault(os.path.realpath(path), name)) != name:
+            raise InputError(f"--{first} and --{name} both name {path}.")
+    if "graph" in paths and paths["graph"].suffix.lower() not in _GRAPH_FORMS:
+        raise InputError(f"--graph writes FILE.dot or FILE.graphml, and not {paths['graph']}.")
+
+
 def export_options(command: Command) -> Command:
     """Passes `exports`."""
+    file = click.Path(dir_okay=False, path_type=Path)
 
-    @click.option(
-        "--save",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="Save the trace as JSON: of several counterexamples, the shortest.",
-    )
+    @stacked(*(click.option(f"--{o}", type=file, help=text) for o, text in _FILE_OPTIONS.items()))
     @click.option(
         "--save-traces",
         type=click.Path(file_okay=False, path_type=Path),
         help="Save every trace in this folder.",
     )
     @functools.wraps(command)
-    def wrapped(save: Path | None, save_traces: Path | None, **rest: Any) -> int:
-        return command(exports=Exports(save, save_traces), **rest)
+    def wrapped(save_traces: Path | None, **rest: Any) -> int:
+        paths = {name: path for name in _FILE_OPTIONS if (path := rest.pop(name))}
+        _require_sense(paths)
+        return command(exports=Exports(save_traces=save_traces, **paths), **rest)
 
     return wrapped

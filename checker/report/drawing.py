@@ -1,0 +1,76 @@
+"""What the page and the exported diagrams share: their limits, and a run in words."""
+
+import re
+from typing import NamedTuple
+
+from checker.report.text import printable
+from model.execution import Step
+from model.narration import describe_action, describe_changes
+from model.rings import format_ring
+from model.simulator import simulate
+from model.system import System
+from model.trace import Trace
+from spec.errors import InputError
+
+MAX_PROCESSES = 50
+MAX_STEPS = 3_000
+MAX_TEXT = 500  # characters of one message, state or reason
+
+
+class Breach(NamedTuple):
+    """Where a run goes wrong."""
+
+    name: str
+    reason: str
+    step: int
+
+
+def require_few_processes(n: int) -> None:
+    if n > MAX_PROCESSES:
+        raise InputError(
+            f"a ring of {n:,} is too large to draw: the limit is {MAX_PROCESSES} processes. "
+            "Try a ring of 20, or keep the run as data with --save."
+        )
+
+
+def require_drawable(trace: Trace) -> None:
+    require_few_processes(len(trace.ring))
+    if len(trace.steps) > MAX_STEPS:
+        raise InputError(
+            f"a run of {len(trace.steps):,} steps is too long to draw: the limit is {MAX_STEPS:,}. "
+            "Try a smaller ring or fewer initiators, or keep the run as data with --save."
+        )
+
+
+def sample(system: System) -> dict[str, Trace]:
+    """The run to show where there is no counterexample."""
+    require_few_processes(len(system.ring))
+    return {"sample": simulate(system, max_steps=MAX_STEPS)}
+
+
+def one_line(text: str, limit: int = MAX_TEXT) -> str:
+    """Users' text, short, and with line ends and control codes spelt out."""
+    clipped = text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return re.sub("[\n\t\u2028\u2029\ufffe\uffff]", lambda m: ascii(m[0])[1:-1], printable(clipped))
+
+
+def describe_run(trace: Trace) -> str:
+    system = trace.system
+    return f"{system.protocol.name} on ring {format_ring(trace.ring)}; {system.scenario.describe()}"
+
+
+def describe_outcome(step: Step) -> str:
+    """Such as `replace: participant = true, sends ELECTION(8)`."""
+    changes = ", ".join(describe_changes(step))
+    return ": ".join(filter(None, (step.rule, changes)))
+
+
+def describe_step(step: Step) -> str:
+    return "; ".join(filter(None, (describe_action(step.action), describe_outcome(step))))
+
+
+def claimed_breach(trace: Trace) -> Breach | None:
+    """The violation that `trace` is a counterexample for."""
+    if trace.violates is None or (found := trace.violations().get(trace.violates)) is None:
+        return None
+    return Breach(trace.violates, found.reason, found.step)

@@ -1,0 +1,227 @@
+// The ring: processes, links, and the marks of faults.
+
+const RADIUS = 188;
+const LABELLED_UP_TO = 8; // processes; on a larger ring the legend names the types of message
+
+class RingView {
+  constructor(run) {
+    this.run = run;
+    this.radius = clamp(8, (0.6 * Math.PI * RADIUS) / run.size, 34);
+    this.links = svg("g");
+    this.nodes = svg("g");
+    this.chips = new Chips(this);
+    fill(byId("ring"), this.links, this.nodes, this.chips.layer);
+  }
+
+  angle(lane) {
+    return (2 * Math.PI * lane) / this.run.size - Math.PI / 2;
+  }
+
+  centre(lane, distance = RADIUS) {
+    return lane === this.run.size ? { x: 0, y: 0 } : polar(this.angle(lane), distance);
+  }
+
+  followsRim(from, to) {
+    return !this.run.world.mesh && to === (from + 1) % this.run.size;
+  }
+
+  /** The way from one process to another, as a function from 0..1 to a point. */
+  route(from, to) {
+    const clearance = 1.2 * this.radius + 1;
+    if (this.followsRim(from, to)) {
+      const gap = clearance / RADIUS;
+      const sweep = (2 * Math.PI) / this.run.size - 2 * gap;
+      return (t) => polar(this.angle(from) + gap + t * sweep, RADIUS);
+    }
+    if (from === to) {
+      const hub = this.centre(from, RADIUS - 1.6 * clearance);
+      return (t) => plus(hub, polar(this.angle(from) + 0.75 + t * (2 * Math.PI - 1.5), clearance));
+    }
+    // A slight bend keeps the two directions between a pair apart.
+    const [a, b] = [this.centre(from), this.centre(to)];
+    const bend = plus(between(a, b, 0.5), { x: (a.y - b.y) * 0.11, y: (b.x - a.x) * 0.11 });
+    const [start, end] = [a, b].map((at) => between(at, bend, clearance / distance(at, bend)));
+    return (t) => between(between(start, bend, t), between(bend, end, t), t);
+  }
+
+  /** `offers` has the choices by lane and by flight. `asked` is the step that awaits an answer. */
+  draw(at, offers, asked, moved) {
+    const frame = this.run.frames[at];
+    const active = asked ?? frame.event;
+    const breaks = !asked && this.run.broken(at).length > 0;
+    fill(this.links, this.drawLinks(frame), this.drawHub(at, asked));
+    fill(
+      this.nodes,
+      frame.views.map((view, lane) =>
+        this.drawProcess(frame, view, lane, active?.at === lane, breaks, offers.starts.get(lane)),
+      ),
+    );
+    this.chips.draw(frame, offers.deliveries, asked && this.run.carried(at, asked), moved);
+    const words = frame.views.map((view, lane) => `${this.run.name(lane)}: ${view.text}`);
+    byId("ring").setAttribute("aria-label", words.join("; "));
+  }
+
+  drawLinks(frame) {
+    const { run } = this;
+    const links = new Map();
+    const add = (from, to, style) => links.set(`${from}>${to}`, { from, to, style });
+    const apart = (a, b) => sideOf(frame, a) !== sideOf(frame, b);
+    frame.views.forEach((view, lane) => {
+      const neighbour = (lane + 1) % run.size;
+      if (run.world.mesh) {
+        for (let other = lane + 1; other < run.size && run.size <= LABELLED_UP_TO; other++) {
+          if (!apart(lane, other)) add(lane, other, "mesh");
+        }
+      } else if (view.next !== neighbour) {
+        add(lane, neighbour, apart(lane, neighbour) ? "cut" : "unused");
+      }
+      if (view.next !== undefined) add(lane, view.next, "idle");
+    });
+    for (const { from, to, message } of frame.flying) add(from, to, `busy ${message.look}`);
+    for (const [source, to] of frame.dead) {
+      const from = source ?? frame.views.findIndex((view) => view.next === to);
+      if (from >= 0 && !apart(from, to)) add(from, to, "cut");
+    }
+    return [...links.values()].map((link) => this.drawLink(link));
+  }
+
+  drawLink({ from, to, style }) {
+    const route = this.route(from, to);
+    const plain = ["mesh", "cut", "unused"].includes(style);
+    const head = clamp(7, this.radius * 0.55, 15);
+    const reach = plain ? 1 : 1 - (0.7 * head) / lengthOf(route);
+    const points = Array.from({ length: 33 }, (_, i) => route((reach * i) / 32));
+    const middle = route(0.5);
+    return svg(
+      "g",
+      { class: `link ${style}` },
+      svg("path", { class: "line", d: `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}` }),
+      !plain && arrowhead(points.at(-1), route(1), head),
+      style === "cut" && [
+        svg("circle", { cx: middle.x, cy: middle.y, r: head }),
+        glyph("cross", middle.x, middle.y, 1.4 * head, "bad"),
+      ],
+    );
+  }
+
+  /** The middle: the resource, or where nothing crosses it, the rule that has just fired. */
+  drawHub(at, asked) {
+    const { run } = this;
+    const frame = run.frames[at];
+    if (run.world.resource) {
+      return svg(
+        "g",
+        { class: "resource" },
+        svg("rect", { x: -36, y: -25, width: 72, height: 50, rx: 8 }),
+        svg("text", { y: -11, "font-size": 12 }, "resource"),
+        svg("text", { y: 10, "font-size": 15, class: "token" }, `token ${frame.token}`),
+      );
+    }
+    const crossed =
+      frame.views.some((view, lane) => !this.followsRim(lane, view.next)) ||
+      frame.flying.some(({ from, to }) => !this.followsRim(from, to));
+    if (crossed) return null;
+    const word = clipped(asked ? "?" : (frame.event?.rule ?? frame.event?.kind ?? ""), 20);
+    return svg(
+      "g",
+      { class: "hub" },
+      svg("text", { y: word ? -22 : 0, "font-size": 15 }, asked ? "which rule" : at ? `step ${at}` : "the outset"),
+      svg("text", { y: 8, class: "word", "font-size": Math.min(30, 290 / word.length) }, word),
+    );
+  }
+
+  drawProcess(frame, view, lane, active, breaks, start) {
+    const r = this.radius;
+    const { x, y } = this.centre(lane);
+    const name = this.run.name(lane);
+    const label = clipped(view.me, 7);
+    const badge = (side, style, content) =>
+      svg(
+        "g",
+        { class: `badge ${style}`, transform: `translate(${0.8 * r * side} ${-0.8 * r})` },
+        svg("circle", { r: Math.max(6, 0.4 * r) }),
+        content,
+      );
+    const mark = (name) => glyph(name, 0, 0, Math.max(8, 0.52 * r));
+    const side = sideOf(frame, lane);
+    return svg(
+      "g",
+      {
+        class: classes("process", ...looksOf(view), start && "offered"),
+        "data-id": name,
+        transform: `translate(${x} ${y})`,
+        click: start,
+      },
+      svg("title", {}, `${name}: ${view.text}${start ? ". Click to start it." : ""}`),
+      active && svg("circle", { class: classes("halo", breaks && "bad"), r: 1.2 * r }),
+      svg("circle", { class: "body", r }),
+      view.leader === view.me && svg("circle", { class: "rim", r: 0.85 * r }),
+      svg("text", { class: "id", "font-size": r * Math.min(1, 2.5 / (label.length + 0.4)) }, label),
+      view.flag && badge(1, "flag", mark("flag")),
+      view.condition === "down" && badge(1, "bad", mark("cross")),
+      view.condition === "paused" && badge(-1, "plain", mark("pause")),
+      this.drawTag(view, lane, [
+        view.epoch && `e${view.epoch}`,
+        view.me !== name && `was ${clipped(name, 5)}`,
+        side >= 0 && `side ${String.fromCharCode(65 + side)}`,
+      ]),
+    );
+  }
+
+  /** Outside the ring: the leader that the process knows, and below it any remarks. */
+  drawTag(view, lane, remarks) {
+    const size = clamp(9, this.radius * 0.75, 17);
+    const leader = view.leader && clipped(view.leader, 5);
+    const lines = remarks.filter(Boolean);
+    const width = Math.max(
+      leader ? size * (1.15 + 0.62 * leader.length) : 0,
+      ...lines.map((line) => 0.45 * size * line.length),
+    );
+    const height = size * (Boolean(leader) + 0.9 * lines.length);
+    const out = polar(this.angle(lane), 1);
+    const reach = 1.2 * this.radius + 5;
+    const [x, y] = [out.x * (reach + width / 2), out.y * (reach + height / 2) - height / 2];
+    return svg(
+      "g",
+      { class: "tag", transform: `translate(${x} ${y + size / 2})` },
+      leader && [
+        glyph("crown", (size - width) / 2, 0, size, "crown"),
+        svg("text", { class: "known", x: 1.15 * size - width / 2, "font-size": size }, leader),
+      ],
+      lines.map((line, i) =>
+        svg("text", { y: size * (Boolean(leader) + 0.9 * i), "font-size": 0.78 * size }, line),
+      ),
+    );
+  }
+}
+
+const polar = (angle, length) => ({ x: length * Math.cos(angle), y: length * Math.sin(angle) });
+const plus = (a, b) => ({ x: a.x + b.x, y: a.y + b.y });
+const between = (a, b, t) => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+const lengthOf = (route) => 16 * distance(route(0.5), route(0.5 + 1 / 16));
+const sideOf = (frame, lane) => frame.sides.findIndex((side) => side.includes(lane));
+
+const looksOf = (view) => [
+  view.condition,
+  view.flag && "participant",
+  view.leader === view.me && "leader",
+];
+
+/** Explains the marks that this run uses. */
+function drawLegend(run) {
+  const views = new Set(run.frames.flatMap((frame) => frame.views));
+  const some = (test) => [...views].some(test);
+  const types = new Map(run.flights.map(({ message }) => [message.type, message.look]));
+  const entry = (mark, style, text) => html("li", {}, html("span", { class: style }, mark), text);
+  fill(
+    byId("legend"),
+    some((view) => view.flag) && entry(icon("flag"), "key flag", "participant"),
+    entry(icon("crown"), "key crown", "known leader"),
+    some((view) => view.condition === "down") && entry(icon("cross"), "key bad", "down"),
+    some((view) => view.condition === "paused") && entry(icon("pause"), "key", "paused"),
+    some((view) => view.condition === "outside") && entry("", "swatch outside", "outside"),
+    some((view) => view.epoch) && entry("e1", "key", "epoch"),
+    [...types].slice(0, 2 * LOOKS).map(([type, look]) => entry("", `swatch ${look}`, clipped(type, 20))),
+  );
+}

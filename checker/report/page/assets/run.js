@@ -1,0 +1,129 @@
+// A run: a path through the states that the model wrote into the page.
+// Nothing here knows a rule. Each event lists its changes, and this file only applies them.
+
+const LOOKS = 5;
+
+class Run {
+  constructor(record) {
+    this.record = record;
+    this.world = data.worlds[record.world];
+    this.size = this.world.ids.length;
+    this.restore();
+  }
+
+  restore() {
+    this.follow(this.record.path, true);
+  }
+
+  /** Takes a choice after step `at`. Unless it is the step that came next, the rest is dropped. */
+  branch(at, choice) {
+    if (this.path[at]?.[0] !== choice[0]) this.follow([...this.path.slice(0, at), choice], false);
+  }
+
+  follow(path, recorded) {
+    this.path = path;
+    this.recorded = recorded;
+    this.loop = recorded ? this.record.loop : null;
+    const [name, reason, step] = (recorded && this.record.breach) || [];
+    this.breach = name === undefined ? null : { name, reason, step };
+    this.flights = [];
+    const views = this.world.views.map((view) => data.views[view]);
+    this.frames = [{ state: 0, views, flying: [], dead: [], sides: [], token: "0" }];
+    for (const [event, state] of path) this.frames.push(this.after(data.events[event], state));
+  }
+
+  after(event, state) {
+    const step = this.frames.length;
+    const before = this.frames.at(-1);
+    const views = [...before.views];
+    for (const [lane, view] of event.views ?? []) views[lane] = data.views[view];
+    const flying = [...before.flying];
+    for (const [fate, [source, to], from, index] of event.moves ?? []) {
+      const link = `${source}>${to}`;
+      const message = data.messages[index];
+      if (fate === "sent" || fate === "beat") {
+        const flight = { id: this.flights.length, link, message, from, to, sent: step };
+        this.flights.push(flight);
+        if (fate === "sent") flying.push(flight);
+        else Object.assign(flight, { ended: step, fate });
+        continue;
+      }
+      const place = flying.findIndex((each) => each.link === link && each.message === message);
+      if (fate === "copied") this.flights.push({ ...flying[place], ended: step, fate });
+      else Object.assign(flying.splice(place, 1)[0], { ended: step, fate });
+    }
+    const died = (event.dead ?? []).filter((link) => !before.dead.some((old) => `${old}` === `${link}`));
+    return {
+      event,
+      state,
+      views,
+      flying,
+      dead: [...before.dead, ...died],
+      sides: event.sides ?? before.sides,
+      token: event.token ?? before.token,
+    };
+  }
+
+  get length() {
+    return this.path.length;
+  }
+
+  /** The [event, state] pairs that are possible after step `at`, or null if the page lacks them. */
+  choices(at) {
+    const edges = this.world.states[this.frames[at].state][1];
+    if (!edges) return null;
+    const pairs = Array.from({ length: edges.length / 2 }, (_, i) => edges.slice(2 * i, 2 * i + 2));
+    const isFault = ([event]) => Number(data.events[event].fault ?? 0);
+    return pairs.sort((one, other) => isFault(one) - isFault(other));
+  }
+
+  /** The message in flight that `event` would deliver after step `at`. */
+  carried(at, event) {
+    const [, link, , index] = event.moves?.find(([fate]) => fate !== "sent") ?? [];
+    return this.frames[at].flying.find(
+      (each) => each.link === `${link?.[0]}>${link?.[1]}` && each.message === data.messages[index],
+    );
+  }
+
+  isEnd(at) {
+    return Boolean(this.verdict(at).end);
+  }
+
+  /** The [property, reason] pairs that step `at` or the state after it breaks. */
+  broken(at) {
+    const found = new Map([
+      ...(this.verdict(at).broken ?? []),
+      ...(this.frames[at].event?.broken ?? []),
+    ]);
+    if (this.breach?.step === at) found.set(this.breach.name, this.breach.reason);
+    return [...found];
+  }
+
+  verdict(at) {
+    return data.verdicts[this.world.states[this.frames[at].state][0]];
+  }
+
+  /** The earlier step after which the ring was in the same state, or -1. */
+  repeats(at) {
+    return this.frames.findIndex((frame, i) => i < at && frame.state === this.frames[at].state);
+  }
+
+  name(lane) {
+    return this.world.ids[lane] ?? "resource";
+  }
+}
+
+/** Gives each type of message a look of its own, the same for the same role in every protocol. */
+function assignLooks(messages) {
+  const looks = new Map();
+  ["candidate", "announcement"].forEach((role, look) => {
+    const first = messages.find((message) => message.role === role);
+    if (first && !looks.has(first.type)) looks.set(first.type, look);
+  });
+  const free = [...Array(LOOKS).keys()].filter((look) => ![...looks.values()].includes(look));
+  let given = 0;
+  for (const message of messages) {
+    if (!looks.has(message.type)) looks.set(message.type, free[given++ % free.length]);
+    message.look = `look-${looks.get(message.type)}`;
+  }
+}

@@ -1,0 +1,141 @@
+"""Assembles the page: one file, with its data, its style and its script inside."""
+
+import base64
+import hashlib
+import html
+from collections.abc import Hashable, Iterable, Mapping
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from checker.report.drawing import (
+    Breach,
+    claimed_breach,
+    describe_run,
+    one_line,
+    require_drawable,
+    sample,
+)
+from checker.report.page import Cell
+from checker.report.page.tables import Tables, compact
+from checker.report.page.world import World
+from checker.results import PropertyResult, Result
+from model.subgoals import SUBGOALS
+from model.system import System
+from model.trace import Trace
+from spec.properties import PROPERTIES
+
+MAX_BYTES = 480_000  # the reader's choices fill the page up to this size
+_STYLES = ("theme", "layout", "drawings")
+_SCRIPTS = ("dom", "run", "ring", "chips", "diagram", "panels", "report", "main")
+_LONG_TEXT = 4_000
+
+
+def to_html(subject: Result | Trace) -> str:
+    """The page for the result of a check, or for one run."""
+    if isinstance(subject, Trace):
+        return page(describe_run(subject), None, {"run": subject})
+    traces = subject.traces or sample(System(subject.protocol, subject.ids, subject.scenario))
+    notes = filter(None, (subject.incomplete, *subject.notes))
+    return page(subject.scope, subject.verdict, traces, subject.properties, notes)
+
+
+def page(
+    title: str,
+    verdict: str | None,
+    traces: Mapping[str, Trace],
+    properties: Mapping[str, PropertyResult] | None = None,
+    notes: Iterable[str] = (),
+    matrix: Mapping[str, Mapping[str, Cell]] | None = None,
+    choices: bool = True,
+) -> str:
+    properties, tables = properties or {}, Tables()
+    numbers = {name: number for number, name in enumerate(traces)}
+    worlds: dict[Hashable, World] = {}
+    runs = []
+    for name, trace in traces.items():
+        require_drawable(trace)
+        system = trace.system
+        key = id(system.protocol), system.ring, system.scenario
+        if key not in worlds:
+            worlds[key] = World(system, tables)
+        breach = _breach(name, trace, properties.get(name))
+        runs.append(
+            {
+                "name": one_line(name),
+                "scope": one_line(describe_run(trace), _LONG_TEXT),
+                "world": list(worlds).index(key),
+                "path": worlds[key].follow(trace),
+                "loop": trace.loop,
+                "breach": breach and (one_line(breach.name), one_line(breach.reason), breach.step),
+            }
+        )
+    data: dict[str, Any] = {
+        "title": one_line(title, _LONG_TEXT),
+        "verdict": verdict,
+        "notes": [one_line(line, _LONG_TEXT) for note in notes for line in note.splitlines()],
+        "properties": [
+            _entry(name, Cell(each.verdict, each.reason or each.statement, name), numbers)
+            for name, each in properties.items()
+        ],
+        "matrix": [
+            (one_line(label), [_entry(name, cell, numbers) for name, cell in row.items()])
+            for label, row in (matrix or {}).items()
+        ],
+        "subgoals": SUBGOALS,
+        "runs": runs,
+    }
+
+    def render() -> str:
+        held = [world.to_json() for world in worlds.values()]
+        return _fill(data["title"], data | tables.rows | {"worlds": held})
+
+    if choices:
+        limit = tables.size + MAX_BYTES - len(render().encode())
+        for done, world in enumerate(worlds.values()):
+            world.add_choices(tables.size + (limit - tables.size) // (len(worlds) - done))
+    return render()
+
+
+def _entry(name: str, cell: Cell, runs: Mapping[str, int]) -> dict[str, Any]:
+    return {
+        "name": one_line(name),
+        "verdict": cell.verdict,
+        "text": one_line(cell.text, _LONG_TEXT),
+        "run": runs.get(cell.trace) if cell.trace is not None else None,
+    }
+
+
+def _breach(name: str, trace: Trace, judged: PropertyResult | None) -> Breach | None:
+    if trace.violates:
+        return claimed_breach(trace)
+    if judged and judged.verdict == "violated":
+        return Breach(name, judged.reason, len(trace.steps))
+    unsure = trace.system.handlers.saw_unknown_message
+    found = (
+        Breach(broken, violation.reason, violation.step)
+        for broken, violation in trace.violations().items()
+        if not (unsure and PROPERTIES[broken].reads_messages)
+    )
+    return next(found, None)
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _fill(title: str, data: dict[str, Any]) -> str:
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return Template(_asset("page.html")).substitute(
+        title=html.escape(title),
+        style=style,
+        style_digest=_digest(style),
+        script=script,
+        script_digest=_digest(script),
+        data=compact(data),
+    )

@@ -1,0 +1,98 @@
+"""The states of one ring that a page holds: those of its runs, and those a reader can steer to."""
+
+from collections import deque
+from collections.abc import Hashable
+from typing import Any
+
+from checker.report.drawing import one_line
+from checker.report.page.tables import Encoder, Tables, compact, is_fault
+from model.execution import Execution, Step
+from model.parts import RESOURCE
+from model.system import System
+from model.trace import Trace
+from spec.errors import InputError
+
+MAX_STEERED = 6  # processes
+_NEW_STATE_BYTES = len("[99],")
+
+
+class World:
+    """A state is `[verdict]`, or `[verdict, [event, state, ...]]` if its choices are held too."""
+
+    def __init__(self, system: System, tables: Tables) -> None:
+        self.system, self.tables = system, tables
+        self.encoder = Encoder(system, tables)
+        outset = Execution(system)
+        self.views = [self.encoder.view(id, outset.process(id)) for id in system.ring]
+        self.states: list[list[Any]] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._open: dict[int, Execution] = {}
+        self._on_runs: list[int] = []
+
+    def follow(self, trace: Trace) -> list[tuple[int, int]]:
+        """Takes in a run. Returns its steps, each as an event and the state after it."""
+        execution, path = Execution(self.system), []
+        self._on_runs.append(self._number(execution))
+        for step in trace.steps:
+            event, execution = self.encoder.event(execution, step), _after(execution, step)
+            path.append((event, self._number(execution)))
+        self._on_runs += [state for _, state in path]
+        self.tables.size += len(compact(path))
+        return path
+
+    def add_choices(self, size: int) -> None:
+        """Searches outwards from the runs until the page's data has `size` bytes.
+
+        States that take no further fault come first, so that a reader can finish an election.
+        """
+        if len(self.system.ring) > MAX_STEERED:
+            return
+        near, far = deque(self._on_runs), deque[int]()
+        while (near or far) and self.tables.size < size:
+            number = (near or far).popleft()
+            if execution := self._open.pop(number, None):
+                try:
+                    choices = self._choices(execution)
+                except InputError:  # the protocol fails on a schedule that the report is not about
+                    continue
+                edges = [each for _, event, state in choices for each in (event, state)]
+                self.states[number].append(edges)
+                self.tables.size += len(compact(edges)) + 1
+                for step, _, state in choices:
+                    (far if is_fault(step) else near).append(state)
+
+    def _choices(self, execution: Execution) -> list[tuple[Step, int, int]]:
+        return [
+            (step, self.encoder.event(execution, step), self._number(_after(execution, step)))
+            for step in execution.options()
+            if not step.bound
+        ]
+
+    def _number(self, execution: Execution) -> int:
+        state = execution.state
+        if (number := self._numbers.get(state)) is None:
+            verdict = self.encoder.verdict(execution, execution.options())
+            number = self._numbers[state] = len(self.states)
+            self.states.append([verdict])
+            self.tables.size += _NEW_STATE_BYTES
+            if len(self.system.ring) <= MAX_STEERED:
+                self._open[number] = execution
+        return number
+
+    def to_json(self) -> dict[str, Any]:
+        system, protocol = self.system, self.system.protocol
+        return {
+            "ids": list(map(str, system.ring)),
+            "mesh": protocol.knows == "members",
+            "ordered": system.scenario.channel == "fifo",
+            "resource": RESOURCE in system.parts,
+            "rules": [[one_line(str(each)) for each in rule] for rule in protocol.rules.items()],
+            "views": self.views,
+            "states": self.states,
+        }
+
+
+def _after(execution: Execution, step: Step) -> Execution:
+    after = execution.copy()
+    after.take(step)
+    return after
