@@ -252,7 +252,7 @@ class RingList(Protocol[Member]):
 
     def meaning(self, message: Message) -> Meaning:
         if isinstance(message, Coordinator):
-            return Meaning("announcement", message.id)
+            return Meaning("announcement", message.id, issuer=message.sender)
         return Meaning("other")
 
     def leftovers(self, ids: tuple[int, ...]) -> tuple[Message, ...]:
