@@ -1,31 +1,16 @@
-"""A process: runs the protocol's handlers, routes their sends, and can pause, crash and recover."""
+"""A process: the steps that it can take, and how it pauses, crashes, recovers, joins and leaves."""
 
-from collections.abc import Callable, Hashable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from model.parts import (
-    ANY_TIME,
-    DELIVERY,
-    NEXT_LINK,
-    TIMER,
-    Action,
-    Address,
-    Effect,
-    Handled,
-    Move,
-    Outcome,
-    Part,
-    spend,
-)
-from spec.errors import ProtocolError
+from model.parts import ANY_TIME, DELIVERY, TIMER, Action, Effect, Move, Outcome, Part, spend
+from model.stepping import Effects, Stepper, cuts
 from spec.facts import Fact, Is
-from spec.history import History, StepView, remember
-from spec.protocol import Message, Reaction, Send, Setup, Status, Write
+from spec.history import History
+from spec.protocol import Setup
 
 if TYPE_CHECKING:
     from model.system import System
-
-_RECEIPTS = ("deliver", "duplicate", "heartbeat")
 
 
 class Process(NamedTuple):
@@ -39,6 +24,11 @@ class Process(NamedTuple):
     lapsed: bool = False
     minority: bool = False
     has_news: bool = False  # of a change of membership
+    excused: frozenset[int] = frozenset()  # ids that have at some time been out of the ring
+
+    @property
+    def is_gone(self) -> bool:
+        return self.condition in ("down", "outside")
 
 
 class ProcessPart(Part[Process]):
@@ -46,19 +36,25 @@ class ProcessPart(Part[Process]):
         self.system = system
         self.name = name
         self.ask = system.handlers.ask
+        self.stepper = Stepper(system, name)
         self.is_initiator = system.initiators is None or name in system.initiators
 
     def initial(self) -> Process:
         setup, successor = self.system.briefing(self.name)
-        return self._fresh(self.name, setup._replace(leader=self.system.scenario.leader), successor)
+        setup = setup._replace(leader=self.system.scenario.leader)
+        return self._fresh(Process(self.name, None, setup, successor))
 
-    def _fresh(self, me: int, setup: Setup, successor: int | None) -> Process:
-        process = Process(me, self.ask("initial", me, setup), setup, successor)
-        if self.name in self.system.scenario.dead:
-            return self._crashed(process)
-        status = self._status(process)
+    def _fresh(self, process: Process) -> Process:
+        """As at the outset, for the id and the setup that it has now."""
+        me = process.me
+        process = process._replace(state=self.ask("initial", me, process.setup))
+        status = self.ask("status", me, process.state)
         declared = frozenset([status.epoch] if status.leader == me else [])
-        return self._obliged(process._replace(history=History(declared=declared)))
+        process = process._replace(history=History(declared=declared))
+        if self.name in self.system.scenario.dead:
+            down: Process = self.stepper.crash(process).value
+            return down
+        return self._obliged(process)
 
     def _obliged(self, process: Process) -> Process:
         first = self.system.scenario.start == "first"
@@ -66,16 +62,6 @@ class ProcessPart(Part[Process]):
 
     def _can_start(self, process: Process) -> bool:
         return self.is_initiator and bool(self.ask("can_start", process.me, process.state))
-
-    def _status(self, process: Process) -> Status:
-        status: Status = self.ask("status", process.me, process.state)
-        return status
-
-    def _crashed(self, process: Process) -> Process:
-        stable = self.ask("stable", process.me, process.state)
-        return process._replace(
-            state=stable, condition="down", lapsed=True, must_start=False, has_news=False
-        )
 
     def moves(self, value: Process) -> Iterator[Move]:
         allows = self.system.scenario.allows
@@ -86,12 +72,13 @@ class ProcessPart(Part[Process]):
                 yield Move(Action("pause", self.name), Outcome(paused, (spend("pause"),)))
         if value.condition == "paused":
             yield Move(Action("resume", self.name), Outcome(value._replace(condition="up")))
-        if value.condition in ("up", "paused") and allows("crash"):
-            yield Move(Action("crash", self.name), Outcome(self._crashed(value), (spend("crash"),)))
+        if not value.is_gone and allows("crash"):
+            down = self.stepper.crash(value)
+            effects = (spend("crash"), *down.effects)
+            yield Move(Action("crash", self.name), down._replace(effects=effects))
         if value.condition == "down" and allows("recover"):
-            booted = self._boot(value)
-            effects = (spend("recover"), *booted.effects)
-            yield Move(Action("recover", self.name), booted._replace(effects=effects))
+            action = Action("recover", self.name)
+            yield from self._offer(value, action, ANY_TIME, False, (spend("recover"),))
 
     def _own_steps(self, process: Process) -> Iterator[Move]:
         name, me, state = self.name, process.me, process.state
@@ -104,39 +91,39 @@ class ProcessPart(Part[Process]):
             yield from self._offer(process, Action("membership", name), DELIVERY, True)
         for timer in self.ask("timers", me, state):
             action = Action("timeout", name, peer=timer.watches, timer=timer.name)
-            guard = []
+            guard: Effects = ()
             if timer.watches is not None:
-                guard.append((self._link(timer.watches, name), Effect("require-silence")))
-            yield from self._offer(process, action, TIMER + timer.length, True, *guard)
+                guard = ((self.stepper.link(timer.watches, name), Effect("require-silence")),)
+            yield from self._offer(process, action, TIMER + timer.length, True, guard)
             if self.system.scenario.premature:
                 early = action._replace(kind="early-timeout")
-                yield from self._offer(process, early, ANY_TIME, False, spend("premature"))
+                yield from self._offer(process, early, ANY_TIME, False, (spend("premature"),))
         if (beat := self.ask("heartbeat", me, state)) is not None:
             for peer in process.setup.peers:
-                action = Action("heartbeat", peer, beat, name)
-                effects = ((self._link(name, peer), Effect("heartbeat", action)),)
-                yield Move(action, Outcome(process, effects), DELIVERY, obligatory=True)
+                for action, cost in cuts(self.system, Action("heartbeat", peer, beat, name)):
+                    effects = (*cost, (self.stepper.link(name, peer), Effect("heartbeat", action)))
+                    yield Move(action, Outcome(process, effects), DELIVERY, obligatory=not cost)
 
     def _offer(
-        self,
-        process: Process,
-        plain: Action,
-        tier: int,
-        obligatory: bool,
-        *guards: tuple[Address, Effect],
+        self, process: Process, whole: Action, tier: int, obligatory: bool, guards: Effects = ()
     ) -> Iterator[Move]:
-        for action in self.system.with_crashes(plain):
-            if outcome := self._handle(process, action):
-                guarded = outcome._replace(effects=guards + outcome.effects)
-                yield Move(action, guarded, tier, obligatory and action.crash_after is None)
+        for action, cost in cuts(self.system, whole):
+            if outcome := self.stepper.take(process, action):
+                guarded = outcome._replace(effects=cost + guards + outcome.effects)
+                yield Move(action, guarded, tier, obligatory and not cost)
 
     def react(self, value: Process, effect: Effect) -> Outcome | None:
         up = value.condition == "up"
         match effect.kind:
-            case "input":
-                return self._input(value, effect.payload)
+            case "input-or-drop" if value.is_gone:
+                return Outcome(value) if effect.payload.crash_after is None else None
+            case "input" | "input-or-drop":
+                ready = up and not value.must_start
+                return self.stepper.take(value, effect.payload) if ready else None
             case "require-unresponsive":
                 return None if up else Outcome(value)
+            case "require-paused":
+                return Outcome(value) if value.condition == "paused" else None
             case "require-silence":
                 beating = up and self.ask("heartbeat", value.me, value.state) is not None
                 return None if beating else Outcome(value)
@@ -144,162 +131,60 @@ class ProcessPart(Part[Process]):
                 untouched = not value.history.involved and value.condition != "paused"
                 crashed = value.condition == "down" and self.name not in self.system.scenario.dead
                 return Outcome(value) if untouched and not crashed else None
+            case "leave" if up:
+                down = self.stepper.crash(value)
+                return down._replace(value=down.value._replace(condition="outside"))
+            case "absent" if up:
+                never_ran = value._replace(state=None, history=History(), must_start=False)
+                return Outcome(never_ran._replace(condition="outside", lapsed=True))
+            case "leave" | "absent":
+                return None
+            case "join":
+                return self.stepper.take(value, effect.payload)
+        return Outcome(self._rearranged(value, effect))
+
+    def _rearranged(self, process: Process, effect: Effect) -> Process:
+        """After a change to the whole ring, which the process cannot refuse."""
+        match effect.kind:
             case "reset":
-                setup, successor = effect.payload
-                setup = setup._replace(leader=value.setup.leader)
-                fresh = self._fresh(value.me, setup, successor)
-                return Outcome(fresh._replace(lapsed=value.lapsed))
+                setup = effect.payload._replace(leader=process.setup.leader)
+                return self._fresh(process._replace(setup=setup))
             case "rename":
-                fresh = self._fresh(effect.payload, value.setup, value.successor)
-                return Outcome(fresh._replace(lapsed=True))
+                return self._fresh(process._replace(me=effect.payload, lapsed=True))
+            case "excuse":
+                return process._replace(excused=process.excused | {effect.payload})
             case "split":
                 successor, minority = effect.payload
-                return Outcome(value._replace(successor=successor, minority=minority))
+                return process._replace(successor=successor, minority=minority)
             case "membership":
-                setup, successor = effect.payload
-                news = value.condition in ("up", "paused") and self.system.addressed
-                return Outcome(value._replace(setup=setup, successor=successor, has_news=news))
-            case "leave":
-                outside = self._crashed(value)._replace(condition="outside") if up else None
-                return outside and Outcome(outside)
-            case "join":
-                return self._boot(value)
+                setup = effect.payload._replace(leader=process.setup.leader)
+                news = self.system.addressed and not process.is_gone
+                return process._replace(setup=setup, has_news=news)
+            case "next-election" if process.is_gone:
+                return process._replace(history=History())
             case "next-election":
-                if value.condition in ("down", "outside"):
-                    return Outcome(value)
-                state = self.ask("next_election", value.me, value.state)
-                again = value._replace(state=state, history=History())
-                return Outcome(self._obliged(again) if up else again)
+                state = self.ask("next_election", process.me, process.state)
+                again = process._replace(state=state, history=History())
+                return self._obliged(again) if process.condition == "up" else again
         raise AssertionError(effect)
-
-    def _input(self, process: Process, action: Action) -> Outcome | None:
-        """A message, or the news that one did not arrive."""
-        if process.condition == "up":
-            return None if process.must_start else self._handle(process, action)
-        if process.condition == "paused" or action.crash_after is not None:
-            return None
-        if action.kind in ("heartbeat", "duplicate", "early-send-failed"):
-            return None
-        # An acknowledged message to a dead process leaves its link as a failed send.
-        bounces = action.kind == "deliver" and self.system.protocol.acknowledged
-        return None if bounces else Outcome(process)
-
-    def _boot(self, process: Process) -> Outcome:
-        setup = process.setup._replace(leader=None)
-        reaction = self.ask("recover", process.me, process.state, setup)
-        up = process._replace(state=reaction.state, condition="up")
-        outcome = self._apply(up, reaction, None)
-        if not reaction.sends:  # coming up in silence does not begin an election
-            history = outcome.value.history._replace(involved=process.history.involved)
-            outcome = outcome._replace(value=outcome.value._replace(history=history))
-        return outcome._replace(handled=Handled(self.name, None, reaction))
-
-    def _handle(self, process: Process, action: Action) -> Outcome | None:
-        reaction = self._reaction(process, action)
-        if action.kind == "heartbeat" and reaction.state == process.state and not reaction.sends:
-            return None  # a heartbeat that changes nothing is no pending work
-        if action.kind == "start":
-            started = self.system.protocol.starters_only
-            history = process.history._replace(started=started)
-            process = process._replace(must_start=False, history=history)
-        elif action.kind == "membership":
-            process = process._replace(has_news=False)
-            if reaction.state == process.state and not reaction.sends:
-                handled = Handled(self.name, process.state, reaction)
-                return Outcome(process, handled=handled) if action.crash_after is None else None
-        outcome = self._apply(
-            process, reaction, action.message if action.kind in _RECEIPTS else None
-        )
-        if action.crash_after is None:
-            return outcome
-        if action.crash_after >= len(reaction.sends):
-            return None
-        return outcome._replace(
-            value=self._crashed(outcome.value),
-            effects=(spend("crash"), *outcome.effects[: action.crash_after]),
-            sent=_count(reaction.sends[: action.crash_after]),
-        )
-
-    def _reaction(self, process: Process, action: Action) -> Reaction[Any]:
-        me, state = process.me, process.state
-        react: Callable[..., Reaction[Any]] = self.ask
-        match action.kind:
-            case "start":
-                return react("start", me, state)
-            case "timeout" | "early-timeout":
-                armed = self.ask("timers", me, state)
-                timer = next(t for t in armed if (t.name, t.watches) == (action.timer, action.peer))
-                return react("timeout", me, state, timer)
-            case "membership":
-                return react("reconfigure", me, state, process.setup)
-            case "send-failed" | "early-send-failed" | "loss-noticed":
-                return react("send_failed", me, state, action.peer, action.message)
-            case _:
-                return react("receive", me, state, action.message)
-
-    def _apply(self, process: Process, reaction: Reaction[Any], received: Message) -> Outcome:
-        system = self.system
-        status = self.ask("status", process.me, reaction.state)
-        sent = [
-            (send.to, send.message) if isinstance(send, Send) else (None, send)
-            for send in reaction.sends
-            if not isinstance(send, Write)
-        ]
-        view = StepView(
-            process.me,
-            system.best,
-            self._status(process),
-            status,
-            None if received is None else self.ask("meaning", received),
-            tuple((to, meaning) for to, each in sent if (meaning := self.ask("meaning", each))),
-        )
-        history = remember(process.history, view, "announce-once" in system.protocol.properties)
-        return Outcome(
-            process._replace(state=reaction.state, history=history),
-            tuple(self._route(process, send) for send in reaction.sends),
-            Handled(self.name, process.state, reaction),
-            len(sent),
-            tuple(
-                each.name
-                for each in system.properties
-                if each.each_step and each.each_step(process.history, view)
-            ),
-            "epoch" if status.epoch > system.scenario.max_epoch else None,
-        )
-
-    def _route(self, process: Process, send: Message) -> tuple[Address, Effect]:
-        if isinstance(send, Write):
-            return Address("write-link", None, self.name), Effect("push", send)
-        if isinstance(send, Send):
-            return self._link(self.name, send.to), Effect("push", send.message)
-        if process.successor is None:
-            return NEXT_LINK, Effect("push", send)
-        return self._link(self.name, process.successor), Effect("push", send)
-
-    def _link(self, sender: int, to: int) -> Address:
-        for end in (sender, to):
-            if end not in self.system.members:
-                raise ProtocolError(f"process {self.name} names {end!r}, which is not in the ring.")
-        return self.system.link(sender, to)
 
     def facts(self, value: Process) -> Iterator[Fact]:
         name, history = self.name, value.history
         yield from (Fact(Is.DECLARED, name, epoch) for epoch in history.declared)
         yield from (Fact(Is.ISSUER, name, epoch) for epoch in history.issued)
         active = value.condition == "up" and not value.minority
-        gone = value.condition in ("down", "outside")
         for kind, holds in (
             (Is.STARTER, history.started),
             (Is.LAPSED, value.lapsed),
             (Is.INACTIVE, not active),
-            (Is.GONE, gone),
+            (Is.GONE, value.is_gone),
             (Is.OUTSIDE, value.condition == "outside"),
         ):
             if holds:
                 yield Fact(kind, name)
-        if gone:
+        if value.is_gone:
             return
-        leader, participant, epoch = self._status(value)
+        leader, participant, epoch = self.ask("status", value.me, value.state)
         if leader is not None:
             yield Fact(Is.RECORDED, leader, epoch)
         if leader == value.me:
@@ -318,7 +203,3 @@ class ProcessPart(Part[Process]):
         ):
             if holds:
                 yield Fact(kind)
-
-
-def _count(sends: tuple[Message, ...]) -> int:
-    return sum(not isinstance(send, Write) for send in sends)

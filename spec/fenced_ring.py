@@ -6,7 +6,7 @@ Two majorities share a process, so an epoch has at most one leader. The epoch is
 Heartbeats spread the result, and show who is alive.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from spec.protocol import Meaning, Message, Protocol, Reaction, Send, Setup, Status, Timer, Write
@@ -61,15 +61,19 @@ class State:
 Step: TypeAlias = Reaction[State]
 
 
+def _mechanism(does: str) -> bool:
+    return field(default=True, metadata={"help": f"{does}; false takes that out"})
+
+
 @dataclass(frozen=True)
 class FencedRing(Protocol[State]):
     """Survives crashes, pauses and partitions: a majority elects, and a token fences the past."""
 
-    epochs: bool = True
-    stable_storage: bool = True
-    majority: bool = True
-    fencing: bool = True
-    membership_version: bool = True
+    epochs: bool = _mechanism("each election takes a new epoch")
+    stable_storage: bool = _mechanism("the epoch survives a crash")
+    majority: bool = _mechanism("a leader needs the votes of more than half of the members")
+    fencing: bool = _mechanism("the resource refuses a token older than one it has accepted")
+    membership_version: bool = _mechanism("each membership has epochs of its own")
 
     name = "fenced-ring"
     knows = "ring"
@@ -96,18 +100,19 @@ class FencedRing(Protocol[State]):
         "forward": "On ELECTION(x), x > me: back x, add a vote and pass it on.",
         "replace": "On ELECTION(x), x < me, not standing: stand.",
         "suppress": "On ELECTION while standing higher or hearing a leader: do nothing.",
-        "suppress-stale": "On a message of a past epoch, lap or other version: do nothing.",
+        "suppress-stale": "On ELECTION or CLAIM of a past epoch or another version: do nothing.",
         "claim": "On ELECTION(me) with a majority: take the next epoch and send CLAIM(me).",
         "promise": "On CLAIM of a later epoch: store the epoch, add a vote and pass it on.",
         "complete": "On CLAIM(me) with a majority: lead, and write with the epoch as token.",
-        "no-majority": "On my own lap with too few votes: wait, to repeat.",
+        "no-majority": "On ELECTION(me) or CLAIM(me) with too few votes: wait, to repeat.",
         "skip": "No acknowledgement: send to the next process that is heard.",
         "take-over": "An ELECTION cannot reach its candidate: stand.",
         "abandon": "A CLAIM cannot reach its candidate: drop it.",
-        "follow": "On a heartbeat that names a leader of this epoch or a later one: record it.",
+        "follow": "On a HEARTBEAT that names a leader of this epoch or a later one: record it.",
         "suspect": "A peer's heartbeats stop: route round it. If the leader is silent, forget it.",
-        "leader-gone": "On a heartbeat of my leader that no longer leads: forget it.",
-        "heartbeat": "On any other heartbeat: its sender is alive.",
+        "leader-gone": "On a HEARTBEAT of my leader that no longer leads: forget it.",
+        "catch-up": "On a HEARTBEAT of a later epoch, after a repeat: move to that epoch.",
+        "heartbeat": "On any other HEARTBEAT: its sender is alive.",
         "boot": "On coming up: read the epoch from stable storage, and know no leader.",
         "reconfigure": "On a new membership: move to its epochs, and know no leader.",
     }
@@ -215,6 +220,9 @@ class FencedRing(Protocol[State]):
         news = beat.epoch > state.epoch or state.leader is None
         if credible and news and beat.leader != me and _is_current(state, beat.epoch):
             return Reaction("follow", _following(state, beat.leader, beat.epoch))
+        # Not on a first attempt: a CLAIM of that epoch may be on its way, and deserves a promise.
+        if state.repeats and beat.epoch > state.epoch and _is_current(state, beat.epoch):
+            return Reaction("catch-up", _entering(state, beat.epoch))
         return Reaction("heartbeat", state)
 
     def timers(self, me: int, state: State) -> tuple[Timer, ...]:
