@@ -1,0 +1,55 @@
+"""`vectors`: test cases as JSON, for an implementation in any language."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from checker import vectors
+from checker.cli.options import json_option, protocol_options
+from checker.cli.output import remark, stdout
+from checker.report.text import counted
+from model.files import write_whole
+from model.rings import format_ring
+from spec.protocol import Protocol
+
+
+@click.command()
+@click.option(
+    "--n",
+    default=vectors.DEFAULT_SIZE,
+    show_default=True,
+    help="Runs for every ring of 1 to N nodes.",
+)
+@click.option(
+    "--ids",
+    default=format_ring(vectors.IDS),
+    show_default=True,
+    help="A ring of k has the first k of these.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write to this file.  [default: stdout]",
+)
+@click.option("--schema", is_flag=True, help="Give the JSON Schema of the vectors instead.")
+@protocol_options
+@json_option
+def command(
+    n: int, ids: str, out: Path | None, schema: bool, protocol: Protocol[Any], as_json: bool
+) -> int:
+    """Give single steps for every rule, and runs that take every transition of small rings."""
+    if schema:
+        text, what = vectors.schema(), "the schema"
+    else:
+        made = vectors.make_vectors(n, ids=ids, protocol=protocol)
+        text = vectors.format_vectors(made)
+        what = f"{counted(len(made['steps']), 'step')} and {counted(len(made['runs']), 'run')}"
+        if unused := made["rules"].keys() - {step["rule"] for step in made["steps"]}:
+            remark(f"No step has these rules, which no such run uses: {', '.join(sorted(unused))}.")
+    if out:
+        write_whole(out, text)
+        remark(f"Wrote {what} to {out}.")
+    if as_json or not out:
+        click.echo(text, stdout(), nl=False)
+    return 0

@@ -1,0 +1,1 @@
+"""Checks the logs of a real run against the model."""
