@@ -28,7 +28,7 @@ class Coordinator:
     sender: int
 
     def __str__(self) -> str:
-        return f"COORDINATOR({self.id}, from {self.sender})"
+        return f"COORDINATOR({self.id}, by {self.sender})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ class Best:
     starter: int
 
     def __str__(self) -> str:
-        return f"BEST({self.id}, from {self.starter})"
+        return f"BEST({self.id}, for {self.starter})"
 
 
 def _at(time: int | None) -> str:

@@ -6,9 +6,9 @@ PLAIN = {
     "start": "On its own decision: send ELECTION([me]).",
     "append": "On ELECTION(list), not on the list: append me and send it on.",
     "announce": "On ELECTION(list), on the list: record the largest id x on it, and send "
-    "COORDINATOR(x, from me).",
-    "relay": "On COORDINATOR(x) from another: record x and send it on.",
-    "finish": "On COORDINATOR(x) from me: record x.",
+    "COORDINATOR(x, by me).",
+    "relay": "On COORDINATOR(x, by another): record x and send it on.",
+    "finish": "On COORDINATOR(x, by me): record x.",
 }
 _UPDATE = {"update": "On a change of membership: take its place in the new ring."}
 # Rules that an option adds or rewrites. None takes a rule away.
@@ -32,14 +32,14 @@ _CHANGES: Mapping[str, Mapping[str, str | None]] = {
     "append-larger": {
         "append": "On ELECTION(list), me larger than all on it: append me and send it on.",
         "announce": "On ELECTION(list), me the largest on it: be the leader and send "
-        "COORDINATOR(me, from me).",
+        "COORDINATOR(me, by me).",
         "forward": "On ELECTION(list) with a larger id: send it on as it is.",
     },
     "single-circuit": {
         **dict.fromkeys(PLAIN),
-        "start": "On its own decision: send BEST(me, from me).",
-        "compare": "On BEST(x) from another: send it on with the larger of x and me.",
-        "learn": "On BEST(x) from me: record x.",
+        "start": "On its own decision: send BEST(me, for me).",
+        "compare": "On BEST(x, for another): send it on with the larger of x and me.",
+        "learn": "On BEST(x, for me): record x.",
     },
     "successor-list": {
         "skip": "On a missing acknowledgement: strike that successor off, and send to the next.",
