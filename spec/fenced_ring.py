@@ -97,7 +97,7 @@ class FencedRing(Protocol[State]):
     rules = {
         "start": "With no leader, and a majority heard: stand, and send ELECTION(me).",
         "repeat": "No leader came in time: double the wait, and stand again.",
-        "forward": "On ELECTION(x), x > me: back x, add a vote and pass it on.",
+        "forward": "On ELECTION(x), x > me: back x, add a vote, and pass it on in the later epoch.",
         "replace": "On ELECTION(x), x < me, not standing: stand.",
         "suppress": "On ELECTION while standing higher or hearing a leader: do nothing.",
         "suppress-stale": "On ELECTION or CLAIM of a past epoch or another version: do nothing.",
@@ -111,7 +111,6 @@ class FencedRing(Protocol[State]):
         "follow": "On a HEARTBEAT that names a leader of this epoch or a later one: record it.",
         "suspect": "A peer's heartbeats stop: route round it. If the leader is silent, forget it.",
         "leader-gone": "On a HEARTBEAT of my leader that no longer leads: forget it.",
-        "catch-up": "On a HEARTBEAT of a later epoch, after a repeat: move to that epoch.",
         "heartbeat": "On any other HEARTBEAT: its sender is alive.",
         "boot": "On coming up: read the epoch from stable storage, and know no leader.",
         "reconfigure": "On a new membership: move to its epochs, and know no leader.",
@@ -156,6 +155,9 @@ class FencedRing(Protocol[State]):
         assert isinstance(message, Election | Claim | Heartbeat)
         if isinstance(message, Heartbeat):
             return self._on_heartbeat(me, state, message)
+        if isinstance(message, Election) and message.id > me and _is_behind(state, message.epoch):
+            # A larger candidate would otherwise never learn of an epoch that found no leader.
+            message = replace(message, epoch=state.epoch)
         if not _is_current(state, message.epoch):
             return Reaction("suppress-stale", state)
         if message.id == me:
@@ -180,8 +182,9 @@ class FencedRing(Protocol[State]):
 
     def _on_return(self, me: int, state: State, lap: Lap) -> Step:
         awaited = "standing" if isinstance(lap, Election) else "claiming"
-        if state.role != awaited or lap.epoch != state.epoch:
+        if state.role != awaited or (isinstance(lap, Claim) and lap.epoch != state.epoch):
             return Reaction("suppress-stale", state)
+        state = replace(state, epoch=lap.epoch)
         if not self._enough(state, lap.votes):
             return Reaction("no-majority", replace(state, role="backing"))
         if isinstance(lap, Claim):
@@ -220,9 +223,6 @@ class FencedRing(Protocol[State]):
         news = beat.epoch > state.epoch or state.leader is None
         if credible and news and beat.leader != me and _is_current(state, beat.epoch):
             return Reaction("follow", _following(state, beat.leader, beat.epoch))
-        # Not on a first attempt: a CLAIM of that epoch may be on its way, and deserves a promise.
-        if state.repeats and beat.epoch > state.epoch and _is_current(state, beat.epoch):
-            return Reaction("catch-up", _entering(state, beat.epoch))
         return Reaction("heartbeat", state)
 
     def timers(self, me: int, state: State) -> tuple[Timer, ...]:
@@ -264,6 +264,11 @@ class FencedRing(Protocol[State]):
 
 def _is_current(state: State, epoch: int) -> bool:
     return epoch >= state.epoch and epoch // EPOCHS_A_VERSION == state.version
+
+
+def _is_behind(state: State, epoch: int) -> bool:
+    """Whether `epoch` is an earlier one of this version, and the present one has no leader."""
+    return state.leader is None and state.version * EPOCHS_A_VERSION <= epoch < state.epoch
 
 
 def _vouches_for(state: State) -> int | None:

@@ -1,0 +1,219 @@
+"""`assumptions`: which property of which protocol each fault breaks, and on how small a ring."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+from checker.checking import MAX_N, check, usable_cores
+from checker.explore.cluster import Portable
+from checker.explore.limits import Limits
+from checker.fan_out import fan_out
+from checker.results import Verdict, overall
+from model.loading import ProtocolLike, describe_protocol, load_protocol
+from model.scenario import FAULTS, Scenario
+from model.trace import Trace
+from model.trace_file import trace_from_json, trace_to_json
+from spec import registry
+from spec.errors import InputError, ProtocolError, unknown_name
+from spec.properties import PROPERTIES
+from spec.protocol import Protocol
+
+DEFAULT_N = 3
+MAX_STATES = 20_000_000
+NO_FAULT = "none"
+
+
+class Column(NamedTuple):
+    name: str
+    removes: str  # the assumption
+    conditions: Mapping[str, Any]
+    base: str | None = NO_FAULT  # what fails in that column is not this fault's doing
+
+
+def _fault_column(name: str) -> Column:
+    if name == "recover":
+        return Column(name, FAULTS[name].removes, {"faults": "crash=1,recover=1"}, "crash")
+    return Column(name, FAULTS[name].removes, {"faults": f"{name}=1"})
+
+
+COLUMNS = {
+    column.name: column
+    for column in (
+        Column(NO_FAULT, "nothing", {}, None),
+        Column("unordered", "order", {"channel": "unordered"}),
+        *map(_fault_column, FAULTS),
+        Column("premature", "accurate timeouts", {"premature": 1}),
+    )
+}
+
+
+class Breach(NamedTuple):
+    """A broken property, on the smallest ring that breaks it."""
+
+    property: str
+    kind: Literal["safety", "liveness"]
+    n: int
+    reason: str
+    trace: dict[str, Any]  # as JSON, which can travel between processes
+    inherited: bool = False  # it is broken without this fault too
+
+
+@dataclass(frozen=True)
+class Cell:
+    breaches: tuple[Breach, ...] = ()  # the gravest first
+    open: Mapping[str, str] = field(default_factory=dict)  # why a property is undecided
+    unchecked: tuple[str, ...] = ()
+    refusal: str | None = None  # why the fault makes no sense here
+    states: int = 0
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.breaches:
+            return "violated"
+        return "not-applicable" if self.refusal else "inconclusive" if self.open else "holds"
+
+
+@dataclass(frozen=True)
+class Row:
+    protocol: Protocol[Any]
+    cells: dict[str, Cell]
+
+    @property
+    def label(self) -> str:
+        return describe_protocol(self.protocol)
+
+    def trace(self, fault: str) -> Trace:
+        """The run that shows a failing cell's gravest breach."""
+        return trace_from_json(self.cells[fault].breaches[0].trace, self.protocol)
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[Row, ...]
+    columns: tuple[Column, ...]
+    n: int
+    common: Scenario  # the conditions of every cell
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(cell.verdict for row in self.rows for cell in row.cells.values())
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether each cell either holds or has a breach of its own, or was searched in full."""
+        cells = (cell for row in self.rows for cell in row.cells.values())
+        return all(not c.open or any(not b.inherited for b in c.breaches) for c in cells)
+
+
+def assumptions(
+    protocols: Iterable[ProtocolLike] | None = None,
+    faults: Iterable[str] | None = None,
+    *,
+    n: int = DEFAULT_N,
+    start: Literal["any", "first"] = "any",
+    max_epoch: int = Scenario.max_epoch,
+    max_states: int = MAX_STATES,
+    workers: int | None = 1,
+    scheduler: str | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Table:
+    """Checks each protocol under each fault, on every ring of 1 to `n` processes.
+
+    More than one worker means new processes (None is one a core), so a script that asks for them
+    needs the usual `if __name__ == "__main__"`.
+    """
+    if not 2 <= n <= MAX_N:
+        raise InputError(f"the table needs a largest ring from 2 to {MAX_N}, and n is {n}.")
+    if workers is not None and workers < 1:
+        raise InputError("the number of workers must be at least 1.")
+    loaded = family() if protocols is None else [load_protocol(each) for each in protocols]
+    columns, common = _columns(faults), Scenario(start=start, max_epoch=max_epoch)
+    labels = [describe_protocol(protocol) for protocol in loaded]
+    if repeated := next((label for label in labels if labels.count(label) > 1), None):
+        raise InputError(f"the protocol {repeated} is given twice.")
+    processes = min(workers or usable_cores(), usable_cores())
+    memory = Limits(max_states).memory() // processes
+    settings: dict[str, Any] = {"start": start, "max_epoch": max_epoch, "max_states": max_states}
+    settings["max_memory"] = None if scheduler else memory
+    jobs = [(Portable.of(each), column, n, settings) for each in loaded for column in columns]
+    lost = Cell(open={"every property": "the process that searched this cell was lost"})
+    cells = (cell or lost for cell in fan_out(_search, jobs, processes, scheduler, on_progress))
+    rows = [_row(each, {column.name: next(cells) for column in columns}) for each in loaded]
+    return Table(tuple(rows), columns, n, common)
+
+
+def family() -> list[Protocol[Any]]:
+    """Every built-in protocol, and beside it each single choice of an option that has choices."""
+    members = []
+    for kind in registry.built_in().values():
+        members.append(plain := load_protocol(kind))
+        for name, hint in get_type_hints(kind).items():
+            if get_origin(hint) is Literal and name in getattr(kind, "__dataclass_fields__", ()):
+                others = (value for value in get_args(hint) if value != getattr(plain, name))
+                members += [load_protocol(kind, {name: value}) for value in others]
+    return members
+
+
+def _columns(faults: Iterable[str] | None) -> tuple[Column, ...]:
+    """Those asked for, and those that they are compared with."""
+    wanted: set[str | None] = {NO_FAULT}
+    for name in COLUMNS if faults is None else faults:
+        if name not in COLUMNS:
+            raise unknown_name("fault", name, COLUMNS)
+        wanted |= {name, COLUMNS[name].base}
+    return tuple(column for column in COLUMNS.values() if column.name in wanted)
+
+
+def _search(portable: Portable, column: Column, largest: int, settings: dict[str, Any]) -> Cell:
+    """One cell. Rings grow until every property is broken, or a limit is met."""
+    protocol = portable.load()
+    scenario = Scenario(**column.conditions)
+    breaches: dict[str, Breach] = {}
+    undecided: dict[str, str] = {}
+    unchecked: dict[str, None] = {}
+    states, refusal = 0, None
+    for n in range(1, largest + 1):
+        try:
+            scenario.require_sense(protocol, range(1, n + 1))
+        except InputError as error:
+            refusal = str(error)
+            continue
+        refusal = None
+        try:
+            result = check(
+                n, protocol=protocol, count=False, workers=1, **settings, **column.conditions
+            )
+        except ProtocolError as error:
+            if column.base is None:
+                raise
+            undecided = dict.fromkeys(protocol.properties, f"at n={n}, {error}") | undecided
+            break
+        if result.interrupted:
+            raise KeyboardInterrupt
+        states += result.states
+        for name, each in result.properties.items():
+            if each.violation and each.trace and name not in breaches:
+                trace = trace_to_json(each.trace)
+                breaches[name] = Breach(name, each.violation.kind, n, each.reason, trace)
+            elif each.verdict == "inconclusive":
+                undecided.setdefault(name, f"at n={n}: {result.incomplete or each.reason}")
+            elif each.verdict == "not-checked":
+                unchecked[name] = None
+        if result.incomplete or len(breaches) == len(protocol.properties):
+            break
+    if not refusal and len(unchecked) == len(protocol.properties):
+        undecided = {"every property": "the protocol shows too little to check any"}
+    undecided = {name: why for name, why in undecided.items() if name not in breaches}
+    return Cell(tuple(breaches.values()), undecided, tuple(unchecked), refusal, states)
+
+
+def _row(protocol: Protocol[Any], found: Mapping[str, Cell]) -> Row:
+    """Marks what each fault merely inherits, and puts the gravest of its own breaches first."""
+    cells, rank = {}, list(PROPERTIES).index
+    for name, cell in found.items():
+        base = found.get(COLUMNS[name].base or "", Cell())
+        known = {(breach.property, breach.kind) for breach in base.breaches}
+        marked = [b._replace(inherited=(b.property, b.kind) in known) for b in cell.breaches]
+        marked.sort(key=lambda b: (b.inherited, b.kind != "safety", rank(b.property)))
+        cells[name] = replace(cell, breaches=tuple(marked))
+    return Row(protocol, cells)
