@@ -24,4 +24,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'checker' has no attribute {name!r}")
+    import_module("checker.report.notebook")  # teaches traces to show themselves
     return getattr(import_module(_HOMES[name]), name)

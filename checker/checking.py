@@ -12,7 +12,7 @@ from checker.judging import judge
 from checker.results import Result
 from model.handlers import Handlers
 from model.loading import ProtocolLike, load_protocol
-from model.rings import as_ring
+from model.rings import Ring, as_ring
 from model.scenario import Scenario
 from spec import registry
 from spec.errors import InputError
@@ -44,19 +44,9 @@ def check(
     `conditions` are the fields of `model.scenario.Scenario`. `count` asks for interleavings and
     messages, which are otherwise counted up to seven processes.
     """
-    if [n, ring, ids].count(None) != 2:
-        raise InputError("give either a size (--n) or a ring (--ring).")
+    members = members_of(n, ring, ids)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"the number of workers must be from 1 to {MAX_WORKERS}.")
-    if n is not None:
-        _require_in_reach(n)
-        ids = range(1, n + 1)
-    members = as_ring(ring if ids is None else ids)  # type: ignore[arg-type]
-    if ring is None:
-        _require_in_reach(len(members))
-    elif len(members) > MAX_RING:
-        raise InputError(f"a check is limited to {MAX_RING} processes. `run` takes larger rings.")
-
     loaded, limits, notes = load_protocol(protocol, options), Limits(max_states, max_memory), []
     every_order = ring is None and loaded.knows != "members"
     if ring is None and not every_order:
@@ -86,6 +76,21 @@ def check(
     if not tally.interrupted:
         task.handlers.ask_all_again()
     return judge(task, tally, notes)
+
+
+def members_of(
+    n: int | None, ring: str | Iterable[int] | None, ids: Iterable[int] | None = None
+) -> Ring:
+    """The ids that a check is about, if it is within reach."""
+    if [n, ring, ids].count(None) != 2:
+        raise InputError("give either a size (--n) or a ring (--ring).")
+    if ring is None:
+        members = range(1, n + 1) if n is not None else as_ring(ids or ())
+        _require_in_reach(len(members) if n is None else n)
+        return tuple(members)
+    if len(checked := as_ring(ring)) > MAX_RING:
+        raise InputError(f"a check is limited to {MAX_RING} processes. `run` takes larger rings.")
+    return checked
 
 
 def usable_cores() -> int:

@@ -86,6 +86,11 @@ class Result:
         epochs = "" if self.max_epoch is None else f", epochs up to {self.max_epoch}"
         return f"{self.subject}; {self.scenario.describe()}{epochs}"
 
+    def _repr_html_(self) -> str:
+        from checker.report.notebook import result_html
+
+        return result_html(self)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict,

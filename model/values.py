@@ -93,6 +93,8 @@ def show(value: object) -> str:
         return "{" + ",".join(sorted(map(show, value))) + "}"
     if isinstance(value, tuple):
         return "[" + ",".join(map(show, value)) + "]"
+    if isinstance(value, type):
+        return value.__name__
     if isinstance(value, Send):
         return f"{show(value.message)} to {value.to}"
     if dataclasses.is_dataclass(value) and type(value).__str__ is object.__str__:

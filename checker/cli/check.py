@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from checker.checking import COUNTED_UP_TO, MAX_N, check
+from checker.checking import COUNTED_UP_TO, check, members_of
 from checker.cli.exports import Exports, export_options
 from checker.cli.options import RingCommand, json_option, protocol_options, scenario_options
 from checker.cli.output import (
@@ -21,7 +21,6 @@ from checker.explore.task import why_not_reducible
 from checker.reference_check import DEFAULT_SIZE
 from checker.report import verdicts
 from checker.results import overall
-from model.rings import as_ring
 from model.scenario import Scenario
 from model.system import System
 from spec.protocol import Protocol
@@ -66,13 +65,15 @@ def command(
     """Check every interleaving of one ring, or of all rings of a size."""
     if n is None and ring is None:
         n = _DEFAULT_N
-    if ring is not None or 0 < (n or 0) <= MAX_N:
-        system = System(
-            protocol, range(1, n + 1) if n else as_ring(ring or ""), Scenario(**conditions)
-        )
-        if not how["reduce"]:
-            _suggest_reducing(system, _LONG_SWEEP if ring is None else _LONG_RING)
-        announce_compiling()
+    members = members_of(n, ring)
+    # Of all the rings, the page shows one in mixed order.
+    system = System(
+        protocol, members[::2] + members[1::2] if n else members, Scenario(**conditions)
+    )
+    exports.require_drawable(len(members))
+    if not how["reduce"]:
+        _suggest_reducing(system, _LONG_SWEEP if n else _LONG_RING)
+    announce_compiling()
     memory = None if max_memory is None else max_memory * 1_000_000
     with search_progress() as progress:
         result = check(
@@ -81,17 +82,20 @@ def command(
     sides = side_checks(result, reference_n)
     verdict = overall([result.verdict, *(side.verdict for side in sides.values())])
     traces = result.traces | {name: side.trace for name, side in sides.items() if side.trace}
-    commands = exports.write(result.scope, verdict, traces)
+    properties, coverage = result.properties | sides, list(verdicts.coverage(result))
+    commands = exports.write(
+        result.scope, verdict, traces, properties=properties, notes=coverage, system=system
+    )
     if as_json:
         show_json(
             result.to_json() | {k: v.to_json() for k, v in sides.items()} | {"verdict": verdict}
         )
     else:
         show(
-            verdicts.coverage(result),
+            coverage,
             "",
-            verdicts.properties_table(result.properties | sides),
-            verdicts.counterexamples(result.properties | sides, commands),
+            verdicts.properties_table(properties),
+            verdicts.counterexamples(properties, commands),
             "",
             verdicts.closing_line(verdict, result.scope),
         )

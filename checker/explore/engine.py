@@ -20,6 +20,8 @@ from model.system import System
 
 _GROWTH = 16  # pages that are never written cost nothing, so arrays grow seldom and by much
 _CHEAP_TO_REPACK = 300_000
+_FEW_ENTRIES = 4000
+_STATES_AN_ENTRY = 50  # with fewer, filling the tables takes several times as long as the search
 
 
 class Engine:
@@ -35,7 +37,8 @@ class Engine:
         self._storer = ThreadPoolExecutor(1)
         job.ring_size, job.max_depth = len(system.ring), max_depth(len(system.ring))
         self.arrays: dict[str, NDArray[Any]] = {}
-        self.out_of_facts = False
+        self.may_use_queues = False
+        self.earlier_states = 0
         self._prepared: Batch | None = None
         self._allocate("levels", job.max_depth + 3, np.int64)
         self._allocate("culprits", j.MAX_PROPERTIES, np.int64)
@@ -43,10 +46,12 @@ class Engine:
         job.table_room = len(self._allocate("table", 1 << j.SMALLEST_TABLE_BITS, np.uint32))
         self.use(system)
 
-    def use(self, system: System) -> None:
+    def use(self, system: System, with_queues: bool = False) -> None:
         """Starts on empty tables, for a system whose parts differ from those before."""
         job = self.job
-        self.tables = Tables(system)
+        self.out_of_facts = False
+        self.tables = tables = Tables(system, with_queues)
+        job.queues = tables.queues.nodes.ctypes.data if tables.queues else 0
         job.slot_count = count = len(self.tables.slots)
         job.state_count = job.edge_count = job.cursor = job.words = job.most_moves = 0
         self._allocate("route", 2 * count + 1, np.int32)[:] = np.arange(2 * count + 1)
@@ -69,10 +74,12 @@ class Engine:
         job.attention = j.CYCLIC | j.LIMITS | j.BOUNDS | j.WITHDRAWS_EVIDENCE * reduce
 
     def resume(self) -> int:
-        """Runs until DONE, VIOLATED, RING_ENDED or STOPPED."""
+        """Runs until DONE, VIOLATED, RING_ENDED, CROWDED or STOPPED."""
         job = self.job
         job.fresh = 0
         while (news := self._run(j.GO_ON, self._batch)) in (j.MISSING, j.NO_ROOM, j.WIDE):
+            if self._is_crowded():
+                return j.CROWDED
             try:
                 if news == j.MISSING:
                     self._fill(self._batch)
@@ -86,6 +93,13 @@ class Engine:
                 job.flags |= j.MEMORY_LIMIT
                 job.phase = j.SORT
         return news
+
+    def _is_crowded(self) -> bool:
+        entries, job = len(self.tables.labels), self.job
+        if not self.may_use_queues or job.queues or entries < _FEW_ENTRIES:
+            return False
+        states: int = self.earlier_states + job.total_states + job.state_count
+        return entries * _STATES_AN_ENTRY > states
 
     def _run(self, command: int, batch: Batch) -> int:
         return self._kernel(command, self._address, batch.address)
@@ -151,8 +165,8 @@ class Engine:
         job, tables, slots = self.job, self.tables, self._slots
         self._most_moves, self._fits = 0, True
         for at, slot in zip(range(0, len(slots), j.SLOT_SIZE), tables.slots, strict=False):
-            slots[at + j.SLOT_CELLS], length = slot.rows.buffer_info()
-            self._fits &= length <= (slots[at + j.SLOT_MASK] + 1) * j.CELL_SIZE
+            slots[at + j.SLOT_CELLS] = slot.rows.buffer_info()[0]
+            self._fits &= slot.largest_code <= slots[at + j.SLOT_MASK]
             self._most_moves += slot.most_moves
         job.records, job.effects = tables.records.buffer_info()[0], tables.effects.buffer_info()[0]
         job.reactions, job.reaction_bits = tables.reactions.address, tables.reactions.bits
@@ -178,7 +192,7 @@ class Engine:
 
     def _repack(self) -> None:
         job = self.job
-        packing = Packing([len(slot.cells) for slot in self.tables.slots])
+        packing = Packing([slot.largest_code for slot in self.tables.slots])
         if job.state_count:
             moved = packing.repack(self.states(), self.packing).ravel()
             self.arrays["states"] = moved

@@ -49,14 +49,12 @@ class Graph:
 
     def offers(self, action: Action) -> NDArray[np.bool_]:
         """For each expanded state, whether its process has this move, blocked or not."""
-        number = sorted(self.system.ring).index(action.process or 0)
+        number, _ = self.tables.place[Address("process", action.process)]
         word, shift, mask = self._engine.packing.fields[number]
         codes = self._engine.states()[: self.expanded, word] >> shift & mask
         cells = range(len(self.tables.slots[number].cells))
-        offered: NDArray[np.bool_] = np.array(
-            [action in self.tables.actions(number, c) for c in cells]
-        )
-        return offered[codes]
+        offered = [action in self.tables.actions(number, cell) for cell in cells]
+        return np.isin(codes, np.flatnonzero(offered))
 
     def depth_of(self, state: int) -> int:
         return int(np.searchsorted(self.levels, state, side="right")) - 1

@@ -24,6 +24,7 @@ RING_ENDED: Final = 4  # and Python has to look at it
 STOPPED: Final = 5
 OVERFLOW: Final = 6  # the count of runs needs more limbs
 WIDE: Final = 7  # enough states are waiting to keep two threads busy
+CROWDED: Final = 8  # from the engine: the links take too many values to tabulate
 
 # Flags of a record, a state or a ring. The low bits are one for each property.
 MAX_PROPERTIES: Final = 12
@@ -47,6 +48,11 @@ LIMITS: Final = STATE_LIMIT | MEMORY_LIMIT | DEPTH_LIMIT | GAVE_UP
 SLOT_WORD, SLOT_SHIFT, SLOT_MASK, SLOT_CELLS = range(4)
 SLOT_SIZE: Final = 4
 
+# A queue. TAIL is it without its head, LAST its last message alone, and CHILD a longer one.
+HEAD, TAIL, LAST, LENGTH, CHILD, SIBLING = range(6)
+QUEUE_SIZE: Final = 6
+MAX_QUEUES: Final = 1 << 21
+
 # A cell is one word about its moves, or UNEXPANDED, and then its facts as bits.
 FACT_WORDS: Final = 3
 CELL_SIZE: Final = 1 + FACT_WORDS
@@ -68,7 +74,7 @@ MAX_ENTRIES: Final = 3_000_000  # of moves, and of reactions: so codes and reque
 ALWAYS_SHIFT: Final = 32
 JUDGED: Final = 1 << 62
 
-MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT = range(3)
+MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT, MISSING_QUEUE = range(4)
 MISS_SIZE: Final = 4
 MAX_MISSES: Final = 2048
 
@@ -91,7 +97,7 @@ def _integers(*groups: str) -> list[tuple[str, type[c_int64]]]:
 class Job(Structure):
     _fields_ = _integers(
         # The tables.
-        "slots slot_count words records effects most_moves",
+        "slots slot_count words records effects most_moves queues",
         "reactions reaction_bits verdicts verdict_bits",
         # The rings to search, as rows of slots, and how.
         "rings ring_size ring_count ring_index route reduce detail attention paired stop",

@@ -53,7 +53,7 @@ def _code(slots: Any, slot: int, states: Any, first_word: int) -> Any:
 
 
 @compiled
-def _change(slots: Any, slot: int, states: Any, first_word: int, change: int) -> None:
+def _change(slots: Any, slot: int, states: Any, first_word: int, change: Any) -> None:
     at = slot * j.SLOT_SIZE
     states[first_word + slots[at + j.SLOT_WORD]] ^= change << slots[at + j.SLOT_SHIFT]
 
@@ -71,6 +71,39 @@ def _verdict(job: Any, batch: Any, first: int, second: int, third: int) -> Any:
             index = (index + 1) & mask
         else:
             return verdicts[at]
+
+
+@compiled
+def _is_queue(job: Any, slot: int, queued: bool) -> Any:
+    return queued and slot & 1 and slot < 2 * job.ring_size
+
+
+@compiled
+def _longer(queues: Any, queue: int, last: int) -> Any:
+    """The queue with one more message, or 0 if it has not been made."""
+    child = queues[queue * j.QUEUE_SIZE + j.CHILD] if queue else last
+    while child and queues[child * j.QUEUE_SIZE + j.LAST] != last:
+        child = queues[child * j.QUEUE_SIZE + j.SIBLING]
+    return child
+
+
+@compiled
+def _append(queues: Any, queue: int, last: int) -> Any:
+    """Makes the longer queue, and first its tails. 0 if there is no room."""
+    while True:
+        longer = _longer(queues, queue, last)
+        if longer or queues[j.SIBLING] == j.MAX_QUEUES:
+            return longer
+        parent = queue * j.QUEUE_SIZE
+        while not _longer(queues, queues[parent + j.TAIL], last):
+            parent = queues[parent + j.TAIL] * j.QUEUE_SIZE
+        new = queues[j.SIBLING] * j.QUEUE_SIZE
+        queues[new + j.HEAD], queues[new + j.LAST] = queues[parent + j.HEAD], last
+        queues[new + j.TAIL] = _longer(queues, queues[parent + j.TAIL], last)
+        queues[new + j.LENGTH] = queues[parent + j.LENGTH] + 1
+        queues[new + j.SIBLING] = queues[parent + j.CHILD]
+        queues[parent + j.CHILD] = queues[j.SIBLING]
+        queues[j.SIBLING] += 1
 
 
 @compiled
@@ -92,7 +125,7 @@ def _ample_slot(job: Any, first_word: int) -> int:
 
 
 @compiled
-def _list_moves(job: Any, batch: Any, words: int) -> tuple[int, int]:
+def _list_moves(job: Any, batch: Any, words: int, queued: bool) -> tuple[int, int]:
     """Takes one more piece of states. Returns the batch's counts of states and moves with it."""
     slots, states = int64s(job.slots), int64s(job.states)
     moves, origins = int32s(batch.moves), int32s(batch.origins)
@@ -107,6 +140,8 @@ def _list_moves(job: Any, batch: Any, words: int) -> tuple[int, int]:
         for slot in range(slot_count):
             cells = int64s(slots[slot * j.SLOT_SIZE + j.SLOT_CELLS])
             code = _code(slots, slot, states, first_word)
+            if _is_queue(job, slot, queued):
+                code = int32s(job.queues)[code * j.QUEUE_SIZE + j.HEAD]
             at = code * j.CELL_SIZE
             about = cells[at]
             facts0 |= cells[at + 1]
@@ -131,45 +166,62 @@ def _list_moves(job: Any, batch: Any, words: int) -> tuple[int, int]:
 
 
 @compiled
-def _make_successors(job: Any, batch: Any, words: int, listed: int) -> None:
+def _make_successors(job: Any, batch: Any, words: int, queued: bool, listed: int) -> None:
     slots, states, made = int64s(job.slots), int64s(job.states), int64s(batch.states)
     records, effects, route = int32s(job.records), int32s(job.effects), int32s(job.route)
     moves, origins = int32s(batch.moves), int32s(batch.origins)
     all_flags, all_sent = int32s(batch.flags), int32s(batch.sent)
     duties, chain, reactions = int32s(batch.duties), int32s(batch.chain), int64s(job.reactions)
+    queues = int32s(job.queues)
     cursor, drop, mask = batch.first, 64 - job.reaction_bits, (1 << job.reaction_bits) - 1
     for index in range(batch.listed, listed):
         origin, move, first_word = origins[index], moves[index] * j.RECORD_SIZE, index * words
         for word in range(words):
             made[first_word + word] = states[(cursor + origin) * words + word]
-        _change(slots, records[move + j.SLOT], made, first_word, records[move + j.CHANGE])
+        slot, change = records[move + j.SLOT], np.int64(records[move + j.CHANGE])
+        if _is_queue(job, slot, queued):
+            code = _code(slots, slot, made, first_word)
+            change = code ^ queues[code * j.QUEUE_SIZE + j.TAIL]
+        _change(slots, slot, made, first_word, change)
         flags, sent = np.int64(records[move + j.FLAGS]), np.int64(records[move + j.SENT])
         # A move has at least one effect, if only an idle one: again, one branch less.
         effect, end = np.int64(records[move + j.FIRST_EFFECT]), records[move + j.END_EFFECT]
-        queued = served = 0
+        chained = served = 0
         while True:
             slot = route[effects[effect]]
             code = _code(slots, slot, made, first_word)
-            key = (slot + 1) << j.KEY_SLOT_SHIFT | code << j.KEY_CODE_SHIFT | effects[effect + 1]
-            at = top_bits(times(key, j.MULTIPLIER), drop)
-            while reactions[2 * at] != key and reactions[2 * at] != 0:
-                at = (at + 1) & mask
-            if reactions[2 * at] != key:
-                _miss(batch, j.MISSING_REACTION, slot, code, effects[effect + 1])
-                break
-            _change(slots, slot, made, first_word, reactions[2 * at + 1] & 0xFFFFFFFF)
-            record = (reactions[2 * at + 1] >> 32) * j.RECORD_SIZE
+            if _is_queue(job, slot, queued):
+                longer = _append(queues, code, effects[effect + 1])
+                if not longer:
+                    _miss(batch, j.MISSING_QUEUE, 0, 0, 0)
+                flags |= j.LINK_BOUND * (
+                    queues[longer * j.QUEUE_SIZE + j.LENGTH] > queues[j.LENGTH]
+                )
+                answer = code ^ longer
+            else:
+                key = (
+                    (slot + 1) << j.KEY_SLOT_SHIFT | code << j.KEY_CODE_SHIFT | effects[effect + 1]
+                )
+                at = top_bits(times(key, j.MULTIPLIER), drop)
+                while reactions[2 * at] != key and reactions[2 * at] != 0:
+                    at = (at + 1) & mask
+                if reactions[2 * at] != key:
+                    _miss(batch, j.MISSING_REACTION, slot, code, effects[effect + 1])
+                    break
+                answer = reactions[2 * at + 1]
+            _change(slots, slot, made, first_word, answer & 0xFFFFFFFF)
+            record = (answer >> 32) * j.RECORD_SIZE
             if record:
                 flags |= records[record + j.FLAGS]
                 sent += records[record + j.SENT]
                 if flags & j.REFUSED:
                     break
                 if records[record + j.FIRST_EFFECT] < records[record + j.END_EFFECT]:
-                    chain[queued] = record
-                    queued += 1
+                    chain[chained] = record
+                    chained += 1
             effect += 2
             if effect == end:
-                if served == queued:
+                if served == chained:
                     break
                 effect = records[chain[served] + j.FIRST_EFFECT]
                 end = records[chain[served] + j.END_EFFECT]
@@ -181,13 +233,13 @@ def _make_successors(job: Any, batch: Any, words: int, listed: int) -> None:
 
 
 @compiled
-def _prepare(job: Any, batch: Any, words: int, wanted: int) -> None:
+def _prepare(job: Any, batch: Any, words: int, queued: bool, wanted: int) -> None:
     """Adds pieces to the batch until it has `wanted` entries, or a table entry is missing."""
     made, hashes = int64s(batch.states), int64s(batch.hashes)
     batch.miss_count = 0
     while batch.first + batch.taken < batch.stop and max(batch.taken, batch.listed) < wanted:
-        taken, listed = _list_moves(job, batch, words)
-        _make_successors(job, batch, words, listed)
+        taken, listed = _list_moves(job, batch, words, queued)
+        _make_successors(job, batch, words, queued, listed)
         if batch.miss_count:
             return
         for index in range(batch.listed, listed):
@@ -271,9 +323,9 @@ def _store(job: Any, batch: Any, words: int) -> None:
 
 
 @compiled
-def _work_on(job: Any, batch: Any, words: int, wanted: int, store: bool) -> None:
+def _work_on(job: Any, batch: Any, words: int, queued: bool, wanted: int, store: bool) -> None:
     if wanted:
-        _prepare(job, batch, words, wanted)
+        _prepare(job, batch, words, queued, wanted)
     if store and not batch.miss_count:
         _store(job, batch, words)
 
@@ -301,9 +353,10 @@ def _rehash(job: Any) -> None:
 @compiled
 def _begin_ring(job: Any) -> None:
     ring, route, size = int32s(job.rings), int32s(job.route), job.ring_size
-    first = job.ring_index * size
+    first, apart = job.ring_index * size, job.queues != 0  # whether a link has its own slot
     for position in range(size):  # after the slots and the idle one come the links out of each
-        route[job.slot_count + 1 + ring[first + position]] = ring[first + (position + 1) % size]
+        sender, receiver = ring[first + position], ring[first + (position + 1) % size]
+        route[job.slot_count + 1 + (sender << apart)] = (receiver << apart) + apart
     for word in range(job.words):
         int64s(job.states)[word] = 0  # every slot begins with its cell 0
     job.state_count, job.edge_count, job.cursor, job.depth, job.flags = 1, 0, 0, 0, 0
@@ -452,10 +505,10 @@ def run(command: int, job: Any, batch: Any) -> int:
             news = _advance(job, batch)
             if news != _NO_NEWS:
                 return news
-        if job.words == 2:  # the usual width, worth a copy in which it is a constant
-            _work_on(job, batch, 2, wanted, command != j.PREPARE)
+        if job.words == 2 and not job.queues:  # the usual case, worth a copy with constants
+            _work_on(job, batch, 2, False, wanted, command != j.PREPARE)
         else:
-            _work_on(job, batch, job.words, wanted, command != j.PREPARE)
+            _work_on(job, batch, job.words, job.queues != 0, wanted, command != j.PREPARE)
         if batch.miss_count:
             return j.MISSING
         if command != j.GO_ON:

@@ -16,10 +16,10 @@ class Field(NamedTuple):
 
 
 class Packing:
-    """The fewest words, but at least two, that hold `cell_counts`. Spare bits are shared out."""
+    """The fewest words, but at least two, that hold `largest_codes`. Spare bits are shared out."""
 
-    def __init__(self, cell_counts: Sequence[int]) -> None:
-        widths = [count.bit_length() for count in cell_counts]
+    def __init__(self, largest_codes: Sequence[int]) -> None:
+        widths = [max(code, 1).bit_length() for code in largest_codes]
         self.words = max(2, -(-sum(widths) // 64))
         while (rows := self._deal(widths)) is None:
             self.words += 1

@@ -1,5 +1,6 @@
 """Shares a task's rings among threads. The kernel releases the GIL, so they run side by side."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
@@ -11,6 +12,7 @@ from checker.explore.worker import Worker
 _TICK = 0.1
 _HEAD_START = 0.1  # of the first thread. A small task is over before the others would be of use
 _GRACE = 0.5  # for a thread to stop, which one stuck in a handler never does
+_SELDOM = 200_000, 50, 100  # the tables only grow, and collecting them took half the time
 
 
 class Progress(NamedTuple):
@@ -100,8 +102,9 @@ def sweep(task: Task, threads: int, on_progress: OnProgress | None = None) -> Ta
         threading.Thread(target=shared.work, args=(_HEAD_START * bool(number),), daemon=True)
         for number in range(min(threads, task.ring_count))
     ]
-    interrupted = False
+    interrupted, thresholds = False, gc.get_threshold()
     try:
+        gc.set_threshold(*_SELDOM)
         for thread in pool:
             thread.start()
         while not shared.over.wait(_TICK):
@@ -110,6 +113,8 @@ def sweep(task: Task, threads: int, on_progress: OnProgress | None = None) -> Ta
     except KeyboardInterrupt:
         interrupted = True
     finally:
+        if thresholds != _SELDOM:  # or else another sweep was under way, and will restore them
+            gc.set_threshold(*thresholds)
         shared.over.set()
         for worker in shared.workers:
             worker.job.stop = True

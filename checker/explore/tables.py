@@ -1,22 +1,17 @@
-"""The integer tables that the kernel walks, filled from the model as the kernel asks.
-
-Each slot of a state holds a cell: the values of one group of parts. On a plain ring a process and
-the link into it form one group, so a delivery needs two look-ups. Where each process has many
-links, their combinations would be too many to tabulate, so every part has a slot of its own.
-"""
+"""The integer tables that the kernel walks, filled from the model as the kernel asks."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from checker.explore import job as j
 from checker.explore.lookup import Lookup
-from checker.explore.part_table import Entry, Numbering, PartTable, Vocabulary
+from checker.explore.part_table import Entry, Numbering, Vocabulary
+from checker.explore.queues import Queues
+from checker.explore.slots import WORD, Cell, QueueSlot, make_slots
 from model.parts import NEXT_LINK, Action, Address, Handled
 from model.system import System
 
-Cell = tuple[int, ...]
-_WORD = (1 << 64) - 1
 _BYTES_AN_ENTRY = 600  # with the Python objects behind it
 
 
@@ -28,41 +23,13 @@ class Label(NamedTuple):
     handled: Handled | None  # known only if the process is in the move's own slot
 
 
-class Slot:
-    def __init__(self, addresses: Sequence[Address], system: System, words: Vocabulary) -> None:
-        self.addresses = addresses
-        self.index = {address: index for index, address in enumerate(addresses)}
-        self.parts = [PartTable(system.parts[address], words) for address in addresses]
-        self.cells: Numbering[Cell] = Numbering()
-        self.rows = array("Q")
-        self.most_moves = 0
-        self.code_of((0,) * len(addresses))
-
-    def code_of(self, cell: Cell) -> int:
-        code = self.cells[cell]
-        if code * j.CELL_SIZE == len(self.rows):
-            facts = 0
-            for part, value in zip(self.parts, cell, strict=True):
-                facts |= part.facts[value]
-            self.rows.extend((_WORD, facts & _WORD, facts >> 64 & _WORD, facts >> 128))
-        return code
-
-
-def _groups(system: System) -> list[list[Address]]:
-    """The first slots are those of the processes, by rising id."""
-    groups = {address: [address] for address in system.parts}
-    if not system.addressed:
-        for link in system.links():
-            groups[Address("process", link.id)] += groups.pop(link)
-    return list(groups.values())
-
-
 class Tables:
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, with_queues: bool) -> None:
         self.system = system
         self.vocabulary = Vocabulary(system)
-        self.slots = [Slot(group, system, self.vocabulary) for group in _groups(system)]
-        self._place = {
+        self.queues = Queues(system.scenario.link_limit(len(system.ring))) if with_queues else None
+        self.slots = make_slots(system, self.vocabulary, self.queues)
+        self.place = {
             address: (number, index)
             for number, slot in enumerate(self.slots)
             for address, index in slot.index.items()
@@ -92,14 +59,14 @@ class Tables:
             address: part.values.listed[value]
             for slot, code in zip(self.slots, codes, strict=True)
             for address, part, value in zip(
-                slot.addresses, slot.parts, slot.cells.listed[code], strict=True
+                slot.addresses, slot.parts, slot.cell_of_code(code), strict=True
             )
         }
 
     def actions(self, number: int, code: int) -> list[Action]:
         """Of the moves of a cell, if it has been expanded."""
         about = self.slots[number].rows[code * j.CELL_SIZE]
-        if about == _WORD:
+        if about == WORD:
             return []
         count, first = divmod(about % (1 << j.DUTY_SHIFT), 1 << j.MOVES_SHIFT)
         return [self.labels[record].action for record in range(first, first + count)]
@@ -110,12 +77,17 @@ class Tables:
                 self._expand(first, second)
             elif kind == j.MISSING_REACTION:
                 self._react(first, second, third)
-            else:
+            elif kind == j.MISSING_VERDICT:
                 self._judge(first, second, third)
+            else:
+                raise MemoryError
+        for slot in self.slots:
+            if isinstance(slot, QueueSlot):
+                slot.cover_heads()
 
     def _expand(self, number: int, code: int) -> None:
         slot = self.slots[number]
-        cell = slot.cells.listed[code]
+        cell = slot.cell_of_row(code)
         first, lowest = len(self.records) // j.RECORD_SIZE, j.NO_DUTY
         count = 0
         for index, part in enumerate(slot.parts):
@@ -133,7 +105,7 @@ class Tables:
 
     def _react(self, number: int, code: int, request: int) -> None:
         slot = self.slots[number]
-        cell = slot.cells.listed[code]
+        cell = slot.cell_of_row(code)
         index, effect = self._requests.listed[request]
         entry = slot.parts[index].react(cell[index], effect)
         settled = entry and self._settle(number, cell, index, entry)
@@ -171,8 +143,9 @@ class Tables:
             if address is NEXT_LINK:  # the kernel routes it; a link is second in its slot
                 target, index = len(self.slots) + 1 + number, 1
             else:
-                target, index = self._place[address]
-            self.effects.extend((target, self._requests[index, effect]))
+                target, index = self.place[address]
+            queued = self.queues and address is NEXT_LINK and self.queues.alone(effect)
+            self.effects.extend((target, queued or self._requests[index, effect]))
         change, end = code ^ entry.value, len(self.effects)
         self.records.extend((change, number, entry.flags, entry.sent, first, end, tier, duty))
         return len(self.records) // j.RECORD_SIZE - 1

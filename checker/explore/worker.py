@@ -3,6 +3,7 @@
 from checker.explore import job as j
 from checker.explore.engine import Engine
 from checker.explore.graph import Graph
+from checker.explore.queues import are_plain
 from checker.explore.tally import Tally, Witness
 from checker.explore.task import Task
 from model.rings import Ring
@@ -19,6 +20,9 @@ class Worker:
         self.task = task
         self.engine = Engine(task.first_system, task.max_states, task.max_bytes, paired)
         self.job = self.engine.job
+        plain = are_plain(task.scenario) and not task.first_system.addressed
+        self.engine.may_use_queues = plain and not task.reduce
+        self._fresh_at = 0  # the rank at which the tables were last empty
         self._detail = task.count
         self._shortest_lassos: dict[int, int] = {}
 
@@ -30,7 +34,7 @@ class Worker:
         tally, orders = Tally(), self.task.orders(first, stop)
         if self.task.first_system.depends_on_order:
             for rank, order in enumerate(orders, first):
-                self.engine.use(self.task.system(self.task.ring_of(order)))
+                self._renew_tables(rank, order, False)
                 self._search(tally, rank, [order])
                 if tally.ends_the_sweep:
                     break
@@ -53,6 +57,10 @@ class Worker:
                 break
             if news == j.VIOLATED:
                 self._witness_violations(tally, rank, order)
+            elif news == j.CROWDED or (job.flags & j.MEMORY_LIMIT and rank != self._fresh_at):
+                # Tables that earlier rings have filled must not decide this ring's verdict.
+                self._renew_tables(rank, order, news == j.CROWDED or job.queues != 0)
+                engine.restart(reduce=job.reduce, detail=job.detail)
             elif job.reduce and job.flags & _SPOILS_REDUCTION:
                 tally.unreduced_rings += 1
                 engine.restart(reduce=False, detail=self._detail)
@@ -66,7 +74,12 @@ class Worker:
         tally.rings += job.ring_index
         tally.states += job.total_states
         tally.transitions += job.total_edges
+        engine.earlier_states += job.total_states
         job.total_states = job.state_count = job.ring_index = 0
+
+    def _renew_tables(self, rank: int, order: Ring, with_queues: bool) -> None:
+        self.engine.use(self.task.system(self.task.ring_of(order)), with_queues)
+        self._fresh_at = rank
 
     def _graph(self, order: Ring) -> Graph:
         return Graph(self.engine, self.task.system(self.task.ring_of(order)))

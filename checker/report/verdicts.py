@@ -29,24 +29,24 @@ def counterexamples(
             yield plain(commands[name])
 
 
-def coverage(result: Result) -> Iterator[RenderableType]:
+def coverage(result: Result) -> Iterator[str]:
     rings = counted(result.rings, "ring")
     if result.rings < result.rings_wanted:
         rings = f"{result.rings:,} of {counted(result.rings_wanted, 'ring')} finished"
     sizes = (
         f"{rings}, {counted(result.states, 'state')}, {counted(result.transitions, 'transition')}"
     )
-    yield plain(sizes + (" (reduced counts)" if result.reduced else ""))
+    yield sizes + (" (reduced counts)" if result.reduced else "")
     counts = []
     if result.interleavings is not None:
         counts.append(counted(result.interleavings, "interleaving"))
     if result.messages:
         counts.append(f"{result.messages.min:,} to {result.messages.max:,} messages")
     if counts:
-        yield plain(", ".join(counts))
+        yield ", ".join(counts)
     if result.incomplete:
-        yield plain(result.incomplete, "yellow")
-    yield from map(plain, result.notes)
+        yield result.incomplete
+    yield from result.notes
 
 
 def closing_line(verdict: Verdict, scope: str) -> Text:

@@ -1,5 +1,7 @@
 """The kernel against searches that are slow and plain."""
 
+from unittest.mock import patch
+
 import networkx as nx
 import pytest
 from hypothesis import assume, given, reject, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from checker import check
 from checker.explore import job
+from checker.explore.engine import Engine
 from model.execution import Execution
 from model.scenario import FAULTS, Scenario
 from model.system import System
@@ -55,6 +58,23 @@ def test_the_standard_protocol(ring, channel):
 @given(protocols, rings(3), channels)
 def test_generated_protocols(protocol, ring, channel):
     assert_agrees(protocol, ring, channel, 3)
+
+
+@settings(max_examples=60)
+@given(protocols, st.integers(1, 4), st.sampled_from(["any", "first"]))
+def test_queues_in_the_kernel_change_nothing(protocol, n, start):
+    conditions = {"protocol": protocol, "start": start, "max_link": 4, "max_states": 5000}
+    tabulated = check(n, **conditions)
+    with patch.object(Engine, "_is_crowded", lambda engine: not engine.job.queues):
+        assert check(n, **conditions).to_json() == tabulated.to_json()
+
+
+def test_lists_move_the_queues_into_the_kernel():
+    with patch.object(Engine, "use", autospec=True, side_effect=Engine.use) as use:
+        queued = check(5, protocol="ring-list", workers=1)
+    assert use.call_args.args[2]
+    with patch.object(Engine, "_is_crowded", lambda engine: False):
+        assert check(5, protocol="ring-list").to_json() == queued.to_json()
 
 
 @settings(max_examples=60)
