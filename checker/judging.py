@@ -42,8 +42,13 @@ def judge(task: Task, tally: Tally, notes: list[str]) -> Result:
 
 
 def _verdict(each: Property, task: Task, tally: Tally, incomplete: str | None) -> PropertyResult:
-    if each not in task.first_system.properties:
+    if each.name not in task.handlers.protocol.properties:
         return PropertyResult("not-applicable", each.statement, "this protocol does not claim it")
+    if task.scenario.safety_only:
+        if all(each.name != asked.name for asked in task.first_system.properties):
+            return PropertyResult("not-checked", each.statement, "only safety was asked for")
+        if each.at_end:
+            each = each._replace(at_end=None, statement=f"{each.statement} (apart from ends)")
     if each.reads_messages and tally.saw_unknown_message:
         reason = "some messages are not ELECTION or ELECTED, and their meaning is not given"
         return PropertyResult("not-checked", each.statement, reason)

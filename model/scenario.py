@@ -73,6 +73,7 @@ class Scenario:
     elections: int = 1
     max_epoch: int = 6
     max_link: int | None = None  # None grows with the ring
+    safety_only: bool = False  # asks nothing of ends, nor of endless runs
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "faults", as_budgets(self.faults))
@@ -131,5 +132,6 @@ class Scenario:
             f"{format_ring(self.dead)} dead from the outset" if self.dead else "",
             "" if self.leader is None else f"{self.leader} known as leader at the outset",
             f"up to {self.elections} elections" if self.elections > 1 else "",
+            "safety only" if self.safety_only else "",
         ]
         return ", ".join(filter(None, parts))

@@ -39,6 +39,12 @@ class System:
         self.properties = [
             each for each in reported(self.protocol) if each.name in self.protocol.properties
         ]
+        if scenario.safety_only:
+            self.properties = [
+                each._replace(at_end=None, forbids_endless_runs=False)
+                for each in self.properties
+                if each.always or each.step_failure
+            ]
         # Whether processes name each other, and so have a link for each pair.
         self.addressed = self.protocol.knows != "successor"
         if scenario.allows("partition") and len(self.ring) > MAX_PARTITIONED:

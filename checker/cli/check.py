@@ -34,6 +34,7 @@ _LONG_SWEEP, _LONG_RING = 9, 12  # sizes from which a full search takes many sec
 @click.option("--ring", metavar="IDS", help="One ring, clockwise, such as 3,8,2,6,5.")
 @protocol_options
 @scenario_options(start="any")
+@click.option("--safety-only", is_flag=True, help="Ask nothing of ends, nor of endless runs.")
 @click.option("--reduce", is_flag=True, help="Skip orders of steps that cannot change a verdict.")
 @click.option(
     "--count/--no-count",
@@ -56,6 +57,7 @@ def command(
     ring: str | None,
     protocol: Protocol[Any],
     conditions: dict[str, Any],
+    safety_only: bool,
     reference_n: int | None,
     max_memory: int | None,
     exports: Exports,
@@ -65,7 +67,7 @@ def command(
     """Check every interleaving of one ring, or of all rings of a size."""
     if n is None and ring is None:
         n = _DEFAULT_N
-    members = members_of(n, ring)
+    members, conditions["safety_only"] = members_of(n, ring), safety_only
     # Of all the rings, the page shows one in mixed order.
     system = System(
         protocol, members[::2] + members[1::2] if n else members, Scenario(**conditions)

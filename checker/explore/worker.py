@@ -64,7 +64,7 @@ class Worker:
             elif job.reduce and job.flags & _SPOILS_REDUCTION:
                 tally.unreduced_rings += 1
                 engine.restart(reduce=False, detail=self._detail)
-            elif job.flags & j.CYCLIC and not job.detail:
+            elif self._needs_lassos and not job.detail:
                 # The next rings will have cycles too, unless only this one was searched in full.
                 self._detail = not task.reduce
                 engine.restart(reduce=False, detail=True)
@@ -77,6 +77,10 @@ class Worker:
         engine.earlier_states += job.total_states
         job.total_states = job.state_count = job.ring_index = 0
 
+    @property
+    def _needs_lassos(self) -> bool:
+        return bool(self.job.flags & j.CYCLIC) and not self.task.scenario.safety_only
+
     def _renew_tables(self, rank: int, order: Ring, with_queues: bool) -> None:
         self.engine.use(self.task.system(self.task.ring_of(order)), with_queues)
         self._fresh_at = rank
@@ -86,11 +90,11 @@ class Worker:
 
     def _close_ring(self, tally: Tally, rank: int, order: Ring) -> None:
         job = self.job
-        if job.flags & j.CYCLIC and job.edge_count * _LASSO_BYTES_AN_EDGE > job.max_bytes:
+        if self._needs_lassos and job.edge_count * _LASSO_BYTES_AN_EDGE > job.max_bytes:
             job.flags |= j.MEMORY_LIMIT
-        elif job.flags & j.CYCLIC:
+        elif self._needs_lassos:
             self._witness_endless_runs(tally, rank, order)
-        elif self.task.count and not job.flags & (j.LIMITS | j.BOUNDS):
+        elif self.task.count and not job.flags & (j.LIMITS | j.BOUNDS | j.CYCLIC):
             self._count(tally)
         tally.flags |= job.flags
         job.total_states += job.state_count

@@ -123,3 +123,11 @@ def test_a_timer_that_is_armed_anew_on_every_lap_need_not():
         rearms = True
 
     assert check(2, protocol=Rearming).traces["termination"].loops_fairly()
+
+
+def test_safety_alone_shows_what_a_shorter_liveness_failure_hides(cli):
+    args = "--n", 2, "--faults", "crash,recover", "--json"
+    assert cli(*args).json["properties"]["announce-once"]["kind"] == "liveness"
+    safety = cli(*args, "--safety-only").json["properties"]
+    assert safety["announce-once"]["kind"] == "safety"
+    assert safety["termination"]["verdict"] == "not-checked"
