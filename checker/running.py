@@ -1,24 +1,199 @@
-"""`run`: one schedule."""
+"""`run`: one schedule, and what it shows."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from model.loading import ProtocolLike, load_protocol
+from checker.results import PropertyResult, Verdict, overall
+from model.event_loop import EventLoop, Tally
+from model.fault_script import Cue, budgets_of, parse_script, spending, with_budgets_for
+from model.loading import ProtocolLike, load_protocol, options_of
+from model.rings import format_ring
 from model.scenario import Scenario
-from model.simulator import simulate
+from model.simulator import draw_cues, simulate
 from model.system import System
-from model.trace import Trace
+from model.trace import Trace, Violation
+from model.trace_file import require_traceable, trace_to_json
 from spec import registry
+from spec.errors import InputError
+from spec.properties import Property, reported
+from spec.protocol import Protocol
+
+TRACED_UP_TO = 50  # a larger ring keeps its steps only if something needs them
+_SHOWN_IDS = 30
 
 
-def run(
+@dataclass(frozen=True)
+class Run:
+    system: System
+    steps: int
+    messages: Counter[str]  # by type
+    leaders: list[int]
+    violations: dict[str, Violation]
+    cut: str | None  # why it stops before an end, unless it loops
+    trace: Trace | None = field(default=None, repr=False)
+    undecided: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Run":
+        due = trace.final().due()
+        bound = next((step.bound for step in due if step.bound), "steps")
+        cut = _why_cut(trace.system, bound, len(trace.steps)) if due else None
+        return cls(
+            trace.system,
+            len(trace.steps),
+            trace.message_counts(),
+            trace.leaders(),
+            trace.violations(),
+            cut if trace.loop is None else None,
+            trace,
+        )
+
+    @classmethod
+    def of_tally(cls, system: System, tally: Tally) -> "Run":
+        leaders, violations, undecided = tally.judgement
+        cut = tally.cut and _why_cut(system, tally.cut, tally.steps, traced=False)
+        return cls(system, tally.steps, tally.messages, leaders, violations, cut, None, undecided)
+
+    @property
+    def loops(self) -> bool:
+        return self.trace is not None and self.trace.loop is not None
+
+    @property
+    def leader(self) -> int | None:
+        return self.leaders[0] if len(self.leaders) == 1 else None
+
+    @property
+    def properties(self) -> dict[str, PropertyResult]:
+        """The verdicts on this one run."""
+        return {each.name: self._judge(each) for each in reported(self.system.protocol)}
+
+    def _judge(self, each: Property) -> PropertyResult:
+        handlers, statement = self.system.handlers, each.statement
+        if each not in self.system.properties:
+            return PropertyResult("not-applicable", statement, "this protocol does not claim it")
+        if each.reads_messages and handlers.saw_unknown_message:
+            return PropertyResult("not-checked", statement, "some messages have no given meaning")
+        if violation := self.violations.get(each.name):
+            return PropertyResult("violated", statement, violation.reason, violation=violation)
+        if each.name == "flag-reset" and handlers.saw_no_flag:
+            return PropertyResult("not-checked", statement, "no participant flag is shown")
+        if each.name in self.undecided:
+            reason = "leaders changed on the way, and the states in between were not kept"
+            return PropertyResult("inconclusive", statement, reason)
+        if self.cut or not self.steps:
+            return PropertyResult("inconclusive", statement, "not violated so far")
+        return PropertyResult("holds", statement)
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(each.verdict for each in self.properties.values())
+
+    @property
+    def faults(self) -> Counter[str]:
+        """Those that happened."""
+        return spending(step.action for step in self.trace.steps) if self.trace else Counter()
+
+    @property
+    def unused_faults(self) -> Counter[str]:
+        return budgets_of(self.system.scenario) - self.faults
+
+    @property
+    def scope(self) -> str:
+        ring = self.system.ring
+        which = f"ring {format_ring(ring)}"
+        if len(ring) > _SHOWN_IDS:
+            which = f"a ring of {len(ring):,} ({format_ring(ring[:5])},...)"
+        return f"{label(self.system.protocol)} on {which}; {self.system.scenario.describe()}"
+
+    def to_json(self) -> dict[str, Any]:
+        properties = self.properties
+        return {
+            "verdict": self.verdict,
+            "scope": f"one run of {self.scope}",
+            "n": len(self.system.ring),
+            "ended": not (self.cut or self.loops),
+            "loops": self.loops,
+            "cut": self.cut,
+            "steps": self.steps,
+            "leader": self.leader,
+            "leaders": self.leaders,
+            "messages": {**self.messages, "total": self.messages.total()},
+            "faults": dict(self.faults),
+            "unused_faults": dict(self.unused_faults),
+            "violations": {
+                name: each.reason for name, each in properties.items() if each.violation
+            },
+            "properties": {name: each.to_json() for name, each in properties.items()},
+            "trace": self.trace and trace_to_json(self.trace),
+        }
+
+
+def label(protocol: Protocol[Any]) -> str:
+    """The name, with the options that are not at their defaults."""
+    changed = [
+        f"{name}={value}"
+        for name, value in options_of(protocol).items()
+        if value != getattr(type(protocol), name.replace("-", "_"), None)
+    ]
+    return f"{protocol.name} ({', '.join(changed)})" if changed else protocol.name
+
+
+def _why_cut(system: System, bound: str, steps: int, traced: bool = True) -> str:
+    if bound == "epoch":
+        return f"the next step goes past epoch {system.scenario.max_epoch} (--max-epoch)"
+    if bound == "steps":
+        return f"it stops after {steps:,} steps, with more to come"
+    if not traced:
+        return "millions of messages are in flight at once"
+    limit = system.scenario.link_limit(len(system.ring))
+    return f"the next step puts more than {limit} messages on a link (--max-link)"
+
+
+def run_election(
     ring: str | Iterable[int],
     *,
     protocol: ProtocolLike = registry.DEFAULT,
     options: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    script: str | Iterable[str] = "",
+    max_steps: int | None = None,
+    keep_trace: bool = False,
+    on_progress: Callable[[int], None] | None = None,
     **conditions: Any,
-) -> Trace:
-    """Runs an election. Unless told otherwise, the initiators all start before any delivery."""
-    scenario = Scenario(**{"start": "first", **conditions})
-    return simulate(System(load_protocol(protocol, options), ring, scenario), seed)
+) -> Run:
+    """Runs an election and judges it. `conditions` are the fields of `Scenario`.
+
+    Unless told otherwise, the initiators all start before any delivery. Faults come where `script`
+    says, and what is left in the budgets comes at random. A large ring without faults keeps no
+    trace, unless `keep_trace` asks for it.
+    """
+    if max_steps is not None and max_steps < 1:
+        raise InputError(f"a run takes at least one step, and --max-steps is {max_steps}.")
+    cues = parse_script(script)
+    scenario = with_budgets_for(Scenario(**{"start": "first", **conditions}), cues)
+    system = System(load_protocol(protocol, options), ring, scenario)
+    if seed is None and scenario.channel == "unordered" and not cues:
+        seed = 0  # the plain schedule would never reorder anything
+    if keep_trace or _needs_the_model(system, cues):
+        require_traceable(system)
+        trace = simulate(system, seed, max_steps, draw_cues(system, seed, cues, max_steps))
+        result = Run.of(trace)
+    else:
+        result = Run.of_tally(system, EventLoop(system, seed, max_steps).run(on_progress))
+    system.handlers.ask_all_again()
+    return result
+
+
+def _needs_the_model(system: System, cues: Sequence[Cue]) -> bool:
+    scenario = system.scenario
+    eventful = cues or budgets_of(scenario) or scenario.elections > 1 or scenario.max_link
+    return bool(eventful) or len(system.ring) <= TRACED_UP_TO
+
+
+def run(ring: str | Iterable[int], **settings: Any) -> Trace:
+    """The trace of `run_election`, which takes the same arguments."""
+    trace = run_election(ring, keep_trace=True, **settings).trace
+    assert trace is not None
+    return trace

@@ -10,13 +10,13 @@ from model.execution import Step
 from model.narration import describe_action, describe_process
 from model.parts import Address
 from model.process import Process
+from model.stepping import RECEIPTS
 from model.system import System
 from model.trace import message_type
 from model.values import show
 from spec.protocol import Meaning, Status
 
 SUBGOALS = ("message type", "comparison", "flag", "action", "new state")
-_RECEIPTS = ("deliver", "duplicate", "heartbeat")
 _KINDS = {"candidate": ", a candidate", "announcement": ", an announcement"}
 _MESSAGE_NAME = re.compile(r"\b[A-Z][A-Z_]+\b")
 
@@ -40,7 +40,7 @@ def explain(system: System, step: Step) -> tuple[Subgoal, ...]:
     ask, (_, before, reaction) = system.handlers.ask, step.handled
     # A process that boots has no state from before.
     status = None if step.action.kind in ("recover", "join") else ask("status", after.me, before)
-    received = step.action.kind in _RECEIPTS
+    received = step.action.kind in RECEIPTS
     meaning = ask("meaning", step.action.message) if received else None
     if received:
         what = show(step.action.message) + (_KINDS.get(meaning.kind, "") if meaning else "")
@@ -89,7 +89,7 @@ def _rules_for(system: System, step: Step) -> tuple[str, ...]:
         rule: _MESSAGE_NAME.findall(text.partition(":")[0])
         for rule, text in system.protocol.rules.items()
     }
-    if step.action.kind in _RECEIPTS:
+    if step.action.kind in RECEIPTS:
         kind = message_type(step.action.message).upper()
         return tuple(rule for rule, kinds in named.items() if kind in kinds)
     return tuple(rule for rule, kinds in named.items() if not kinds and rule != "start")

@@ -1,11 +1,13 @@
 """Traces as versioned JSON, and replaying them through the model."""
 
 import dataclasses
+import hashlib
 import json
 from os import PathLike
 from typing import Any
 
-from model.execution import Execution, Step
+from model.agenda import Agenda
+from model.execution import Step
 from model.files import read_text, write_whole
 from model.loading import ProtocolLike, is_built_in, load_protocol, options_of, source_of
 from model.narration import describe_action
@@ -16,15 +18,39 @@ from model.trace import Trace
 from model.values import to_json
 from spec import registry
 from spec.errors import InputError
+from spec.protocol import Protocol
 
 FORMAT = "ringcheck-trace"
 VERSION = 1
 MAX_BYTES = 100_000_000
+MAX_RING = 5_000
+# The model offers each of these faults in ways that multiply with the size of the ring.
+_MAX_RING_WITH = {"crash": 100, "leave": 100, "join": 50, "stale": 20, "duplicate-ids": 20}
 _ACTION_KEYS = ("action", *Action._fields[1:])
 
 
 class TraceRejected(Exception):
     """A well-formed trace that the model does not allow."""
+
+
+class ProtocolChanged(TraceRejected):
+    """The protocol is not the one that the trace was saved from, and its run is another."""
+
+    def __init__(self, difference: str, followed: Trace) -> None:
+        super().__init__(difference)
+        self.followed = followed  # as much of the saved schedule as is still possible
+
+
+def require_traceable(system: System) -> None:
+    n = len(system.ring)
+    if n > MAX_RING:
+        raise InputError(
+            f"a run that keeps its steps is limited to {MAX_RING:,} processes. A larger ring runs "
+            "without faults, scripts, --elections, --max-link, --all-steps and files."
+        )
+    for fault, most in _MAX_RING_WITH.items():
+        if n > most and system.scenario.allows(fault):
+            raise InputError(f"a run with the fault {fault} is limited to {most} processes.")
 
 
 def action_to_json(action: Action) -> dict[str, Any]:
@@ -50,6 +76,7 @@ def trace_to_json(trace: Trace) -> dict[str, Any]:
     if not is_built_in(protocol):
         source = source_of(protocol)
         described |= {"built_in": False, "file": source and source.path}
+        described["sha256"] = _digest(protocol)
     scenario = trace.system.scenario
     conditions = {name: to_json(value) for name, value in dataclasses.asdict(scenario).items()}
     return {
@@ -62,6 +89,11 @@ def trace_to_json(trace: Trace) -> dict[str, Any]:
         "loop": trace.loop,
         "steps": [step_to_json(step) for step in trace.steps],
     }
+
+
+def _digest(protocol: Protocol[Any]) -> str | None:
+    source = source_of(protocol)
+    return source and hashlib.sha256("\n".join(source.text.splitlines()).encode()).hexdigest()
 
 
 def format_trace(trace: Trace) -> str:
@@ -93,6 +125,7 @@ class _SavedProtocol:
     options: dict[str, Any] = dataclasses.field(default_factory=dict)
     built_in: bool = True
     file: str | None = None
+    sha256: str | None = None
 
 
 @dataclasses.dataclass
@@ -107,23 +140,51 @@ class _Saved:
 
 def trace_from_json(document: object, protocol: ProtocolLike | None = None) -> Trace:
     saved, scenario = _validate(document)
-    if protocol is None:
+    loaded = _load(saved.protocol, protocol)
+    system = System(loaded, saved.ring, scenario)
+    require_traceable(system)
+    digest = _digest(loaded)
+    edited = None not in (digest, saved.protocol.sha256) and digest != saved.protocol.sha256
+    changed = edited or loaded.name != saved.protocol.name
+    agenda, steps, departure = Agenda(system), [], None
+    try:
+        for number, wanted in enumerate(saved.steps, 1):
+            step = _find(agenda, number, wanted)
+            departure = departure or _difference(number, wanted, step)
+            if departure and not changed:
+                raise TraceRejected(departure)
+            agenda.take(step)
+            steps.append(step)
+        trace = Trace(system, tuple(steps), saved.loop, saved.violates)
+        _require_claims(trace)
+        if departure and trace.violates is None:
+            raise TraceRejected(departure)
+    except TraceRejected as error:
+        if not changed:
+            raise
+        raise ProtocolChanged(departure or str(error), Trace(system, tuple(steps))) from error
+    return trace
+
+
+def _load(saved: _SavedProtocol, given: ProtocolLike | None) -> Protocol[Any]:
+    if given is None:
         # Opening a trace must never run code that the trace names.
-        if not saved.protocol.built_in:
+        if not saved.built_in:
             raise InputError(
-                f"this trace is of {saved.protocol.name}, which is not built in. "
-                f"Name its file with --protocol {saved.protocol.file or 'FILE.py'}."
+                f"this trace is of {saved.name}, which is not built in. "
+                f"Name its file with --protocol {saved.file or 'FILE.py'}."
             )
-        protocol = registry.find(saved.protocol.name)
-    system = System(load_protocol(protocol, saved.protocol.options), saved.ring, scenario)
-    execution = Execution(system)
-    steps = tuple(_retake(execution, number, step) for number, step in enumerate(saved.steps, 1))
-    trace = Trace(system, steps, saved.loop, saved.violates)
+        return load_protocol(registry.find(saved.name), saved.options)
+    loaded = load_protocol(given)
+    shared = saved.options.keys() & options_of(loaded).keys()
+    return load_protocol(loaded, {name: saved.options[name] for name in shared})
+
+
+def _require_claims(trace: Trace) -> None:
     if trace.loop is not None and not trace.loops_fairly():
         raise TraceRejected(f"the steps after step {trace.loop} are not a fair loop.")
     if trace.violates is not None and trace.violates not in trace.violations():
         raise TraceRejected(f"the trace claims to violate {trace.violates}, and does not.")
-    return trace
 
 
 def _validate(document: object) -> tuple[_Saved, Scenario]:
@@ -146,22 +207,27 @@ def _validate(document: object) -> tuple[_Saved, Scenario]:
         raise InputError(f"the trace is malformed: {error}.") from error
 
 
-def _retake(execution: Execution, number: int, saved: dict[str, Any]) -> Step:
+def _find(agenda: Agenda, number: int, saved: dict[str, Any]) -> Step:
     wanted = {key: saved[key] for key in _ACTION_KEYS if saved.get(key) is not None}
-    options = execution.options()
-    step = next((step for step in options if action_to_json(step.action) == wanted), None)
-    if step is None:
-        allowed = "; ".join(describe_action(step.action) for step in options[:12]) or "nothing"
-        raise TraceRejected(
-            f"step {number}, {json.dumps(wanted)[:300]}, is not possible. "
-            f"The model allows: {allowed}{'; and more' if len(options) > 12 else ''}."
-        )
+    kind, process = wanted.get("action"), wanted.get("process")
+    if isinstance(kind, str) and isinstance(process, int | None):
+        for step in agenda.possible(kind, process):
+            if step.action.peer == wanted.get("peer") and action_to_json(step.action) == wanted:
+                return step
+    options = agenda.options()
+    allowed = "; ".join(describe_action(step.action) for step in options[:12]) or "nothing"
+    raise TraceRejected(
+        f"step {number}, {json.dumps(wanted)[:300]}, is not possible. "
+        f"The model allows: {allowed}{'; and more' if len(options) > 12 else ''}."
+    )
+
+
+def _difference(number: int, saved: dict[str, Any], step: Step) -> str | None:
     actual = step_to_json(step)
     for key in ("rule", "state", "sends"):
         if key in saved and saved[key] != actual.get(key):
-            raise TraceRejected(
+            return (
                 f"at step {number} ({describe_action(step.action)}) the trace has {key} "
                 f"{json.dumps(saved[key])[:300]}, and the model {json.dumps(actual.get(key))}."
             )
-    execution.take(step)
-    return step
+    return None

@@ -1,46 +1,72 @@
 """The report on a single run, which `run` and `replay` share."""
 
+from collections.abc import Iterator, Sequence
+
+import click
+from rich.console import RenderableType
+
 from checker.cli.exports import Exports
 from checker.cli.output import EXIT_STATUS, show, show_json
 from checker.report.text import counted, plain
-from checker.report.traces import message_totals, steps_table
-from model.rings import format_ring
-from model.trace import Trace
-from model.trace_file import trace_to_json
-from spec.properties import PROPERTIES
+from checker.report.traces import steps_table
+from checker.report.verdicts import closing_line
+from checker.running import Run
+
+SHOWN_STEPS = 500
+_SHOWN_LEADERS = 10
+
+all_steps_option = click.option(
+    "--all-steps", is_flag=True, help=f"Print the steps even if there are over {SHOWN_STEPS}."
+)
 
 
-def report_run(trace: Trace, exports: Exports, as_json: bool) -> int:
-    system, leaders, counts = trace.system, trace.leaders(), trace.message_counts()
-    violations = {
-        name: violation
-        for name, violation in trace.violations().items()
-        if not (PROPERTIES[name].reads_messages and system.handlers.saw_unknown_message)
-    }
-    ended = not any(step.obligatory for step in trace.final().options())
-    verdict = "violated" if violations else "holds" if ended else "inconclusive"
-    title = (
-        f"{system.protocol.name} on ring {format_ring(trace.ring)}; {system.scenario.describe()}"
-    )
-    exports.write(title, verdict, {"run": trace})
+def report_run(
+    run: Run, exports: Exports, as_json: bool, all_steps: bool = False, notes: Sequence[str] = ()
+) -> int:
+    notes = [*notes, *_notes(run)]
+    if run.trace:
+        exports.write(run.scope, run.verdict, {"run": run.trace}, notes=notes)
     if as_json:
-        show_json(
-            {
-                "verdict": verdict,
-                "ended": ended,
-                "leader": leaders[0] if len(leaders) == 1 else None,
-                "leaders": leaders,
-                "messages": {**counts, "total": counts.total()},
-                "violations": {name: each.reason for name, each in violations.items()},
-                "trace": trace_to_json(trace),
-            }
+        show_json(run.to_json() | {"notes": notes})
+        return EXIT_STATUS[run.verdict]
+    show(run.scope, "")
+    if run.trace and run.steps and (all_steps or run.steps <= SHOWN_STEPS):
+        show(steps_table(run.trace), "")
+    elif run.trace and run.steps:
+        notes.append("--all-steps prints the steps.")
+    show(_outcome(run), notes, _verdicts(run), closing_line(run.verdict, "this one run"))
+    return EXIT_STATUS[run.verdict]
+
+
+def _outcome(run: Run) -> str:
+    leaders = " and ".join(map(str, run.leaders[:_SHOWN_LEADERS])) or "none"
+    if len(run.leaders) > _SHOWN_LEADERS:
+        leaders += f" and {len(run.leaders) - _SHOWN_LEADERS:,} more"
+    kinds = ", ".join(f"{count:,} {kind.upper()}" for kind, count in run.messages.items())
+    messages = counted(run.messages.total(), "message") + (f" ({kinds})" if kinds else "")
+    return f"Leader: {leaders}. {counted(run.steps, 'step')}, {messages}."
+
+
+def _notes(run: Run) -> Iterator[str]:
+    if run.cut:
+        yield f"The election has not ended: {run.cut}."
+    for words, faults in (("Faults", run.faults), ("Faults that never came", run.unused_faults)):
+        if faults:
+            yield f"{words}: {', '.join(f'{name}={count}' for name, count in faults.items())}."
+    if run.trace is None:
+        yield (
+            "The steps were judged as they went by, and not kept. Not checked at this size: "
+            "loops, the bound on each link, and that every answer of a handler is repeatable."
         )
-        return EXIT_STATUS[verdict]
-    leader = f"Leader: {' and '.join(map(str, leaders)) or 'none'}."
-    show(title, "", steps_table(trace), "")
-    show(f"{leader} {counted(len(trace.steps), 'step')}, {message_totals(trace)}.")
-    for name, each in violations.items():
-        show(plain(f"{name} is violated at step {each.step}: {each.reason}.", "red"))
-    if not ended and trace.loop is None:
-        show(plain("The run stops here, before the election has ended.", "yellow"))
-    return EXIT_STATUS[verdict]
+
+
+def _verdicts(run: Run) -> Iterator[RenderableType]:
+    properties = run.properties
+    for name, each in properties.items():
+        if each.violation:
+            when = f"{'at' if run.trace else 'by'} step {each.violation.step:,}"
+            yield plain(f"{name} is violated {when}: {each.reason}.", "red")
+        elif each.verdict == "not-checked" or name in run.undecided:
+            yield plain(f"{name} is {each.verdict}: {each.reason}.", "yellow")
+    if held := [name for name, each in properties.items() if each.verdict == "holds"]:
+        yield f"Not violated: {', '.join(held)}."

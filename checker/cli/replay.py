@@ -1,23 +1,44 @@
 """`replay`: a saved trace, through the model again."""
 
+from contextlib import nullcontext
+
 import click
 
 from checker.cli.exports import Exports, export_options
-from checker.cli.one_run import report_run
+from checker.cli.one_run import all_steps_option, report_run
 from checker.cli.options import json_option
-from model.trace_file import TraceRejected, replay
+from checker.cli.output import prints_to_stderr
+from checker.running import Run
+from model.simulator import simulate
+from model.trace_file import ProtocolChanged, TraceRejected, replay
 from spec.errors import InputError
 
 
 @click.command()
 @click.argument("file")
-@click.option("--protocol", metavar="NAME|FILE.py", help="Needed if the trace is of your own.")
+@click.option(
+    "--protocol",
+    metavar="NAME|FILE.py",
+    help="Needed if the trace is of your own. A changed one is put through the same schedule.",
+)
+@all_steps_option
 @export_options
 @json_option
-def command(file: str, protocol: str | None, exports: Exports, as_json: bool) -> int:
+def command(
+    file: str, protocol: str | None, all_steps: bool, exports: Exports, as_json: bool
+) -> int:
     """Re-execute a saved trace, and reject it if the model does not allow it."""
-    try:
-        trace = replay(file, protocol)
-    except TraceRejected as error:
-        raise InputError(f"the model rejects {file}: {error}") from error
-    return report_run(trace, exports, as_json)
+    notes = []
+    with prints_to_stderr() if protocol else nullcontext():
+        try:
+            trace = replay(file, protocol)
+        except ProtocolChanged as change:
+            trace = simulate(change.followed.system, after=change.followed.steps)
+            notes = [
+                f"The trace was saved from another protocol, or another version: {change}",
+                f"Its first {len(change.followed.steps):,} steps were followed, and the run then "
+                "went on by itself. Only `check` shows that no other schedule fails.",
+            ]
+        except TraceRejected as error:
+            raise InputError(f"the model rejects {file}: {error}") from error
+        return report_run(Run.of(trace), exports, as_json, all_steps, notes)

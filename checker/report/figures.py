@@ -1,0 +1,164 @@
+"""The results of `complexity` and `compare`, for the terminal and as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from rich.console import RenderableType
+
+from checker.comparing import Comparison
+from checker.counting import CONFIDENCE, DESCENDING_UP_TO, Complexity, Counts, Spread
+from checker.measuring import STARTERS
+from checker.report.text import grid, plain, printable
+from model.rings import Ring, format_ring
+
+MEASURES = {
+    "messages": "messages",
+    "bytes": "bytes",
+    "rounds": "rounds",
+    "time_ms": "time (ms)",
+    "peak_burst": "peak burst",
+    "peak_fan_out": "fan-out",
+    "routing_state": "routing state",
+}
+_SHOWN_IDS = 10
+_FORMULA_LEADERS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def complexity_title(result: Complexity) -> str:
+    return f"{result.protocol}: {STARTERS[result.starters]}, and all messages take equally long"
+
+
+def complexity_report(result: Complexity) -> Iterator[RenderableType]:
+    rows = [row for row in result.rows if not row.cut]
+    yield complexity_title(result)
+    if rows:
+        yield from ("", plain("Election messages, beside the formulas for Chang-Roberts", "bold"))
+        headers = ("n", "rings", "best", "2n-1", "average", "n*H(n)", "worst", "n(n+1)/2")
+        yield grid(map(_election_row, rows), *(f"{header}>" for header in headers))
+        yield from (
+            "",
+            plain("Announcements, and the rings of the best and worst election", "bold"),
+        )
+        titles = ("n>", "best>", "average>", "worst>", "best ring", "worst ring")
+        yield grid(map(_announcement_row, rows), *titles)
+    yield ""
+    if sampled := [row.n for row in rows if not row.exact]:
+        missing = f" (up to n={DESCENDING_UP_TO:,})" if sampled[-1] > DESCENDING_UP_TO else ""
+        yield (
+            f"From n={sampled[0]:,}: ± is a {CONFIDENCE:.0%} interval, and best and worst are of "
+            f"the sample and of the ascending and the descending ring{missing}."
+        )
+    for row in result.rows:
+        yield from _troubles(f"n={row.n:,}", row.violated, row.cut)
+
+
+def _election_row(row: Counts) -> list[str]:
+    best, average, worst = _spread(row.spreads["election"])
+    least, mean, most = row.formulas.values()
+    rings = f"all {row.rings:,}" if row.exact else f"{row.rings:,} drawn"
+    return [f"{row.n:,}", rings, best, f"{least:,}", average, f"{mean:,.2f}", worst, f"{most:,}"]
+
+
+def _announcement_row(row: Counts) -> list[str]:
+    election = row.spreads["election"]
+    rings = _ring(election.best.ring), _ring(election.worst.ring)
+    return [f"{row.n:,}", *_spread(row.spreads["announcement"]), *rings]
+
+
+def _spread(spread: Spread) -> tuple[str, str, str]:
+    margin = "" if spread.margin is None else f" ± {spread.margin:,.2f}"
+    average = f"{float(spread.average):,.2f}{margin}"
+    return f"{spread.best.count:,}", average, f"{spread.worst.count:,}"
+
+
+def _ring(ring: Ring) -> str:
+    return (
+        format_ring(ring) if len(ring) <= _SHOWN_IDS else f"{format_ring(ring[:3])},...,{ring[-1]}"
+    )
+
+
+def _troubles(which: str, violated: tuple[str, ...], cut: str | None) -> Iterator[RenderableType]:
+    if violated:
+        yield plain(f"{which}: a run violates {', '.join(violated)}.", "red")
+    if cut:
+        yield plain(f"{which}: not measured, since a run did not end: {cut}.", "yellow")
+
+
+def comparison_title(result: Comparison) -> str:
+    order = f"random (seed {result.seed})" if result.order == "random" else result.order
+    dead = ", and the largest id is dead" if result.dead_leader else ""
+    return (
+        f"Ids in {order} order; a message takes {result.delay_ms:,.10g} ms, "
+        f"a timeout {result.timeout_ms:,.10g} ms{dead}"
+    )
+
+
+def comparison_report(result: Comparison) -> Iterator[RenderableType]:
+    yield comparison_title(result)
+    for (n, starters), group in groupby(result.rows, lambda row: (row.n, row.starters)):
+        rows = list(group)
+        yield from ("", plain(f"n={n:,}, {STARTERS[starters]}", "bold"))
+        cells = (
+            [row.protocol, *("-" if row.cut else f"{getattr(row, m):,.15g}" for m in MEASURES)]
+            for row in rows
+        )
+        yield grid(cells, "protocol", *(f"{header}>" for header in MEASURES.values()))
+        for row in rows:
+            yield from _troubles(row.protocol, row.violated, row.cut)
+
+
+def complexity_csv(result: Complexity) -> str:
+    return _csv(
+        {
+            "protocol": result.protocol,
+            "starters": result.starters,
+            "n": row.n,
+            "exact": row.exact,
+            "rings": row.rings,
+            **_spread_columns(row),
+            **row.formulas,
+            "violated": row.violated,
+            "cut": row.cut,
+        }
+        for row in result.rows
+    )
+
+
+def _spread_columns(row: Counts) -> dict[str, object]:
+    columns: dict[str, object] = {}
+    for part in ("election", "announcement", "total"):
+        spread = row.spreads.get(part)
+        columns |= {
+            f"{part}_best": spread and spread.best.count,
+            f"{part}_average": spread and float(spread.average),
+            f"{part}_margin": spread and spread.margin,
+            f"{part}_worst": spread and spread.worst.count,
+        }
+    election = row.spreads.get("election")
+    return columns | {
+        "best_ring": election and election.best.ring,
+        "worst_ring": election and election.worst.ring,
+    }
+
+
+def comparison_csv(result: Comparison) -> str:
+    return _csv(row._asdict() for row in result.rows)
+
+
+def _csv(records: Iterable[Mapping[str, object]]) -> str:
+    rows, text = list(records), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(map(_cell, row.values()) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet must not take a user's text for a formula."""
+    if isinstance(value, tuple):
+        value = " ".join(map(str, value))
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip(" ").startswith(_FORMULA_LEADERS) + printable(value)
