@@ -25,7 +25,9 @@ from model.system import System
 from model.trace import Trace
 from spec.properties import PROPERTIES
 
-MAX_BYTES = 480_000  # the reader's choices fill the page up to this size
+# The search for the reader's choices stops at this size of page, or after this many steps.
+MAX_BYTES = 480_000
+MAX_TRIED = 30_000
 _STYLES = ("theme", "layout", "drawings")
 _SCRIPTS = ("dom", "run", "ring", "chips", "diagram", "panels", "report", "main")
 _LONG_TEXT = 4_000
@@ -93,7 +95,8 @@ def page(
     if choices:
         limit = tables.size + MAX_BYTES - len(render().encode())
         for done, world in enumerate(worlds.values()):
-            world.add_choices(tables.size + (limit - tables.size) // (len(worlds) - done))
+            share = (limit - tables.size) // (len(worlds) - done)
+            world.add_choices(share, MAX_TRIED // len(worlds))
     return render()
 
 

@@ -33,6 +33,15 @@ def is_fault(step: Step) -> bool:
     return not (step.obligatory or free)
 
 
+def _word(step: Step) -> str:
+    """A step at a glance: a fault by its kind, and any other by its rule."""
+    if step.action.crash_after is not None:
+        return f"{step.rule}, crash"
+    if step.action.kind == "deliver" and not step.handled:
+        return "lost"
+    return step.rule if step.rule and not is_fault(step) else step.action.kind
+
+
 class Tables:
     """Shared by all runs of a page."""
 
@@ -95,7 +104,7 @@ class Encoder:
     def event(self, before: Execution, step: Step) -> int:
         moved = tuple(movements(before, step))
         changed = tuple(
-            (address, value.dead if isinstance(value, Link) else value)
+            (address, (before.values[address].dead, value.dead) if isinstance(value, Link) else value)
             for address, value in step.changes.items()
         )
         key = step.action, step.handled, step.breaks, moved, changed
@@ -104,7 +113,7 @@ class Encoder:
                 (fate, self._link(link), self._sender(step, link), self._message(message))
                 for fate, link, message in moved
             ]
-            event = self._words(step) | self._changes(step) | {"moves": moves}
+            event = self._words(step) | self._changes(before, step) | {"moves": moves}
             self._events[key] = self.tables.add("events", event)
         return self._events[key]
 
@@ -113,6 +122,7 @@ class Encoder:
         at = step.handled.process if step.handled else step.action.process
         return {
             "kind": step.action.kind,
+            "word": one_line(_word(step)),
             "text": one_line(describe_action(step.action)),
             "at": self.lanes[at] if step.handled or at is not None else None,
             "fault": is_fault(step),
@@ -124,14 +134,14 @@ class Encoder:
             "broken": self._judged([(name, PROPERTIES[name].step_failure) for name in step.breaks]),
         }
 
-    def _changes(self, step: Step) -> dict[str, Any]:
-        changes: dict[str, Any] = {"views": [], "dead": []}
+    def _changes(self, before: Execution, step: Step) -> dict[str, Any]:
+        changes: dict[str, Any] = {"views": [], "died": [], "healed": []}
         for address, value in step.changes.items():
             if isinstance(value, Process) and address.id is not None:
                 changes["views"].append((self.lanes[address.id], self.view(address.id, value)))
-            elif isinstance(value, Link) and value.dead:
-                changes["dead"].append(self._link(address))
-            elif isinstance(value, Environment) and len(value.sides) > 1:
+            elif isinstance(value, Link) and value.dead != before.values[address].dead:
+                changes["died" if value.dead else "healed"].append(self._link(address))
+            elif isinstance(value, Environment) and value.sides != before.values[address].sides:
                 changes["sides"] = [[self.lanes[id] for id in side] for side in value.sides]
             elif address == RESOURCE:
                 changes["token"] = str(value)

@@ -26,7 +26,8 @@ class World:
         self.views = [self.encoder.view(id, outset.process(id)) for id in system.ring]
         self.states: list[list[Any]] = []
         self._numbers: dict[Hashable, int] = {}
-        self._open: dict[int, Execution] = {}
+        self._open: dict[int, tuple[Execution, list[Step]]] = {}
+        self._tried = 0
         self._on_runs: list[int] = []
 
     def follow(self, trace: Trace) -> list[tuple[int, int]]:
@@ -40,19 +41,20 @@ class World:
         self.tables.size += len(compact(path))
         return path
 
-    def add_choices(self, size: int) -> None:
-        """Searches outwards from the runs until the page's data has `size` bytes.
+    def add_choices(self, size: int, steps: int) -> None:
+        """Searches outwards from the runs, for at most `steps` steps and `size` more bytes.
 
         States that take no further fault come first, so that a reader can finish an election.
         """
         if len(self.system.ring) > MAX_STEERED:
             return
         near, far = deque(self._on_runs), deque[int]()
-        while (near or far) and self.tables.size < size:
+        size, steps = self.tables.size + size, self._tried + steps
+        while (near or far) and self.tables.size < size and self._tried < steps:
             number = (near or far).popleft()
-            if execution := self._open.pop(number, None):
+            if unopened := self._open.pop(number, None):
                 try:
-                    choices = self._choices(execution)
+                    choices = self._choices(*unopened)
                 except InputError:  # the protocol fails on a schedule that the report is not about
                     continue
                 edges = [each for _, event, state in choices for each in (event, state)]
@@ -61,22 +63,24 @@ class World:
                 for step, _, state in choices:
                     (far if is_fault(step) else near).append(state)
 
-    def _choices(self, execution: Execution) -> list[tuple[Step, int, int]]:
+    def _choices(self, execution: Execution, options: list[Step]) -> list[tuple[Step, int, int]]:
         return [
             (step, self.encoder.event(execution, step), self._number(_after(execution, step)))
-            for step in execution.options()
+            for step in options
             if not step.bound
         ]
 
     def _number(self, execution: Execution) -> int:
         state = execution.state
         if (number := self._numbers.get(state)) is None:
-            verdict = self.encoder.verdict(execution, execution.options())
+            options = execution.options()
+            self._tried += len(options)
+            verdict = self.encoder.verdict(execution, options)
             number = self._numbers[state] = len(self.states)
             self.states.append([verdict])
             self.tables.size += _NEW_STATE_BYTES
             if len(self.system.ring) <= MAX_STEERED:
-                self._open[number] = execution
+                self._open[number] = execution, options
         return number
 
     def to_json(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ class Chips {
   constructor(ring) {
     this.ring = ring;
     this.layer = svg("g");
-    this.labelled = ring.run.size <= LABELLED_UP_TO;
+    this.labelled = !ring.run.large;
     this.shown = new Map();
   }
 
@@ -16,38 +16,60 @@ class Chips {
     const taken = frame.views.map((_, lane) => box(ring.centre(lane), 1.9 * ring.radius));
     if (ring.run.world.resource) taken.push(box({ x: 0, y: 0 }, 76, 54));
     const shown = new Map();
-    for (const queue of Map.groupBy(frame.flying, (flight) => flight.link).values()) {
+    const stalks = [];
+    const wanted = frame.flying.filter(
+      (flight) => flight === asked || !ring.isBackground(frame, flight),
+    );
+    for (const queue of Map.groupBy(wanted, (flight) => flight.link).values()) {
       queue.forEach((flight, place) => {
         const shape = this.measure(flight.message);
         const spot = this.spots(flight, shape, place, queue.length).find(
           (point) => !taken.some((other) => overlap(other, box(point, shape.width, shape.height))),
         );
         if (spot) taken.push(box(spot, shape.width + 3, shape.height + 3));
-        const at = spot ?? ring.route(flight.from, flight.to)(0.85 - 0.7 * ((place + 0.5) / queue.length));
+        const at =
+          spot ?? ring.route(flight.from, flight.to)(0.85 - 0.7 * ((place + 0.5) / queue.length));
         const rank = ring.run.world.ordered && queue.length > 1 ? place + 1 : null;
-        const element = this.chip(flight, spot && shape, rank, deliveries.get(flight), asked === flight);
+        const element = this.chip(
+          flight,
+          spot && shape,
+          rank,
+          deliveries.get(flight),
+          asked === flight,
+        );
         element.setAttribute("transform", `translate(${at.x} ${at.y})`);
+        if (spot && !this.labelled && ring.followsRim(flight.from, flight.to)) {
+          const d = polyline([spot, ring.route(flight.from, flight.to)(0.5)]);
+          stalks.push(svg("path", { class: `stalk ${flight.message.look}`, d }));
+        }
         shown.set(flight.id, { flight, at, element });
       });
     }
     const [dots, chips] = [true, false].map((small) =>
-      [...shown.values()].map((each) => each.element).filter((each) => each.matches(".dot") === small),
+      [...shown.values()]
+        .map((each) => each.element)
+        .filter((each) => each.matches(".dot") === small),
     );
-    fill(this.layer, dots, chips);
+    fill(this.layer, stalks, dots, chips);
     if (moved && !stillness.matches) this.animate(this.shown, shown);
     this.shown = shown;
   }
 
   measure({ type, label = "" }) {
-    const size = this.labelled ? 17 : clamp(10, 0.85 * this.ring.radius, 16);
+    const { size: n, world } = this.ring.run;
+    const size = this.labelled
+      ? n <= 5 && !world.mesh
+        ? 20
+        : 17
+      : clamp(10, 0.85 * this.ring.radius, 16);
     const main = clipped(label, this.labelled ? 14 : 7);
     const top = this.labelled ? clipped(type, 14) : "";
     return {
       size,
       main,
       top,
-      width: Math.max(1.5 * size, 0.6 * size * main.length + 9, 6.9 * top.length + 10),
-      height: top ? (main ? 38 : 22) : 1.45 * size,
+      width: Math.max(1.5 * size, 0.6 * size * main.length + 9, 0.41 * size * top.length + 10),
+      height: top ? (main ? 2.2 : 1.3) * size : 1.45 * size,
     };
   }
 
@@ -57,8 +79,10 @@ class Chips {
     const stride = (Math.hypot(width, height) * 0.92) / lengthOf(route);
     const inLine = count * stride < 0.95 ? 0.5 + ((count - 1) / 2 - place) * stride : 0.5;
     if (this.ring.followsRim(from, to)) {
-      const inwards = (point) => (_, i) => between(point, { x: 0, y: 0 }, (i * 5) / RADIUS);
-      return Array.from({ length: 24 }, inwards(route(inLine)));
+      // Between the processes of a large ring there is no room, so messages go inside it.
+      const inset = this.labelled ? 0 : this.ring.radius + width / 2;
+      const inwards = (_, i) => between(route(inLine), { x: 0, y: 0 }, (inset + 5 * i) / RADIUS);
+      return Array.from({ length: 22 }, inwards);
     }
     return [inLine, 0.6, 0.4, 0.7, 0.3, 0.78, 0.22, 0.86, 0.14].map(route);
   }
@@ -78,16 +102,21 @@ class Chips {
     const hint = deliver ? ". Click to deliver it." : "";
     return svg(
       "g",
-      { class: classes("chip", message.look, !shape && "dot", deliver && "offered"), click: deliver },
+      {
+        class: classes("chip", message.look, !shape && "dot", deliver && "offered"),
+        click: deliver,
+      },
       svg("title", {}, `${message.text} from ${run.name(from)} to ${run.name(to)}${hint}`),
       asked && outline(6, "halo"),
       outline(0, "body"),
-      top && svg("text", { class: "type", y: main ? -9.5 : 0, "font-size": 10 }, top),
-      main && svg("text", { y: top ? 7 : 0, "font-size": size }, main),
-      top && rank && [
-        svg("circle", { class: "rank", cx: -width / 2, cy: height / 2 - 3, r: 8 }),
-        svg("text", { class: "rank", x: -width / 2, y: height / 2 - 3, "font-size": 11 }, rank),
-      ],
+      top &&
+        svg("text", { class: "type", y: main ? -0.55 * size : 0, "font-size": 0.6 * size }, top),
+      main && svg("text", { y: top ? 0.4 * size : 0, "font-size": size }, main),
+      top &&
+        rank && [
+          svg("circle", { class: "rank", cx: -width / 2, cy: height / 2 - 3, r: 8 }),
+          svg("text", { class: "rank", x: -width / 2, y: height / 2 - 3, "font-size": 11 }, rank),
+        ],
     );
   }
 

@@ -8,22 +8,29 @@ class Player {
   open(number) {
     this.run = new Run(data.runs[number]);
     this.ring = new RingView(this.run);
+    this.inRounds = this.run.large;
+    document.querySelector("main").classList.toggle("large", this.run.large);
     markOpenRun(number);
-    this.at = this.run.breach?.step ?? 0;
+    this.at = this.run.breach?.step ?? (data.verdict === "violated" ? this.run.length : 0);
     this.rebuild();
     this.jump(this.at);
   }
 
   /** Redraws what depends on the whole path. */
   rebuild() {
-    drawBanner(this.run, (step) => this.jump(step), () => this.restore());
+    drawBanner(
+      this.run,
+      (step) => this.jump(step),
+      () => this.restore(),
+    );
     drawMarks(this.run);
     drawLegend(this.run);
     this.layOut();
   }
 
   layOut() {
-    this.diagram = new Diagram(this.run, (step) => this.jump(step));
+    byId("rounds").setAttribute("aria-pressed", this.inRounds);
+    this.diagram = new Diagram(this.run, this.inRounds, (step) => this.jump(step));
     this.diagram.show(this.at, this.predicting);
   }
 
@@ -95,12 +102,16 @@ class Player {
     if (!this.upcoming() || (this.at === this.run.length && this.run.recorded)) this.arrive(0);
     else this.forward();
     const tick = () => {
-      const circling = !this.run.recorded && this.at === this.run.length && this.run.repeats(this.at) >= 0;
+      const circling =
+        !this.run.recorded && this.at === this.run.length && this.run.repeats(this.at) >= 0;
       if (this.question || circling || !this.upcoming()) return this.pause();
-      this.timer = setTimeout(() => {
-        this.forward();
-        tick();
-      }, Number(byId("speed").value));
+      this.timer = setTimeout(
+        () => {
+          this.forward();
+          tick();
+        },
+        Number(byId("speed").value),
+      );
       this.drawPlayButton();
     };
     tick();
@@ -157,8 +168,17 @@ class Player {
     Object.assign(byId("slider"), { max: run.length, value: at });
     fill(byId("position"), `${at} / ${run.length}`);
     byId("predict").setAttribute("aria-pressed", this.predicting);
-    fill(byId("predict"), "Predict", score.asked > 0 && html("span", { id: "score" }, `${score.right}/${score.asked}`));
-    const stuck = { first: !at, back: !at && !asked, forward: !this.upcoming(), last: at === run.length };
+    fill(
+      byId("predict"),
+      "Predict",
+      score.asked > 0 && html("span", { id: "score" }, `${score.right}/${score.asked}`),
+    );
+    const stuck = {
+      first: !at,
+      back: !at && !asked,
+      forward: !this.upcoming(),
+      last: at === run.length,
+    };
     for (const [id, value] of Object.entries(stuck)) byId(id).setAttribute("aria-disabled", value);
   }
 
@@ -179,6 +199,10 @@ function listen(player) {
     },
     last: () => player.jump(player.run.length),
     predict: () => player.togglePredicting(),
+    rounds: () => {
+      player.inRounds = !player.inRounds;
+      player.layOut();
+    },
   };
   for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
   byId("slider").addEventListener("input", ({ target }) => player.jump(Number(target.value)));
@@ -204,7 +228,11 @@ function listen(player) {
     command();
   });
   // After a click with the mouse, space plays and does not press that button again.
-  addEventListener("click", ({ detail }) => detail && document.activeElement.matches("button") && document.activeElement.blur());
+  addEventListener(
+    "click",
+    ({ detail }) =>
+      detail && document.activeElement.matches("button") && document.activeElement.blur(),
+  );
   new ResizeObserver(() => player.layOut()).observe(byId("diagram-card"));
 }
 

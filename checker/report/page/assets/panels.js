@@ -2,12 +2,14 @@
 
 // Letters, since a digit in front of "3 starts" would read as an id.
 const CHOICE_KEYS = [..."ABCDEFGHIJKL"];
-const keyed = (index) => CHOICE_KEYS[index] && html("kbd", { "aria-hidden": true }, CHOICE_KEYS[index]);
+const keyed = (index) =>
+  CHOICE_KEYS[index] && html("kbd", { "aria-hidden": true }, CHOICE_KEYS[index]);
 
 /** `answer` is what the reader predicted for this step, if anything. */
 function drawStep(run, at, answer) {
   const { event } = run.frames[at];
   const right = answer === event?.rule;
+  const [broken, ...others] = run.broken(at);
   const repeats = run.recorded ? -1 : run.repeats(at);
   fill(
     byId("step"),
@@ -27,12 +29,35 @@ function drawStep(run, at, answer) {
         event.subgoals.map((text, i) => [html("dt", {}, data.subgoals[i]), html("dd", {}, text)]),
       ),
     event?.outcome && html("p", {}, event.outcome),
-    !at && html("p", { class: "hint" }, "Step forward or play. With Predict on, you name each rule before it fires."),
-    run.broken(at).map(([name, reason]) =>
-      html("p", { class: "callout violated broken" }, icon("cross"), html("span", {}, html("b", {}, name), `: ${reason}.`)),
-    ),
-    run.isEnd(at) && !run.broken(at).length && html("p", { class: "callout" }, "An end: nothing more has to happen."),
-    repeats >= 0 && html("p", { class: "callout looping" }, icon("loop"), `The same state as after step ${repeats}.`),
+    !at &&
+      html(
+        "p",
+        { class: "hint" },
+        "Step forward or play. With Predict on, you name each rule before it fires.",
+      ),
+    broken &&
+      html(
+        "p",
+        { id: "broken", class: "callout violated" },
+        icon("cross"),
+        html(
+          "span",
+          {},
+          html("b", {}, broken[0]),
+          `: ${sentence(broken[1])}`,
+          others.length > 0 && ` Also violated: ${others.map(([name]) => name).join(", ")}.`,
+        ),
+      ),
+    run.isEnd(at) &&
+      !broken &&
+      html("p", { class: "callout" }, "An end: nothing more has to happen."),
+    repeats >= 0 &&
+      html(
+        "p",
+        { class: "callout looping" },
+        icon("loop"),
+        `The same state as after step ${repeats}.`,
+      ),
   );
 }
 
@@ -40,7 +65,7 @@ function drawQuestion(event, step, answer) {
   fill(
     byId("step"),
     html("h2", {}, `Predict step ${step}`),
-    html("p", { class: "happens" }, event.prompt),
+    html("p", { class: "happens asks" }, event.prompt),
     html(
       "div",
       { id: "answers" },
@@ -78,7 +103,9 @@ function drawChoices(run, at, choose) {
     return html("button", attributes, keyed(i), text);
   });
   const nothing = choices
-    ? run.isEnd(at) ? "Nothing more can happen. Step back to choose otherwise." : "Every further step goes past a bound."
+    ? run.isEnd(at)
+      ? "Nothing more can happen. Step back to choose otherwise."
+      : "Every further step goes past a bound."
     : "This page holds no choices from here on. Step back, or use run --step in a terminal.";
   fill(byId("choices"), buttons.length ? buttons : html("p", { class: "hint" }, nothing));
 }
@@ -87,15 +114,27 @@ const table = (headers, rows) =>
   html(
     "table",
     {},
-    html("tr", {}, headers.map((header) => html("th", { scope: "col" }, header))),
+    html(
+      "tr",
+      {},
+      headers.map((header) => html("th", { scope: "col" }, header)),
+    ),
     rows.map(([first, ...rest]) =>
-      html("tr", {}, html("th", { scope: "row" }, first), rest.map((cell) => html("td", {}, cell))),
+      html(
+        "tr",
+        {},
+        html("th", { scope: "row" }, first),
+        rest.map((cell) => html("td", {}, cell)),
+      ),
     ),
   );
 
 function drawState(run, at) {
   const { views, flying, token } = run.frames[at];
-  const texts = [...views.map((view) => view.text), ...(run.world.resource ? [`highest token=${token}`] : [])];
+  const texts = [
+    ...views.map((view) => view.text),
+    ...(run.world.resource ? [`highest token=${token}`] : []),
+  ];
   const inbound = (lane) =>
     flying
       .filter((flight) => flight.to === lane)
@@ -105,21 +144,37 @@ function drawState(run, at) {
   fill(byId("state"), table(["process", "state", "on its way there, oldest first"], rows));
 }
 
+const RUN_NAMES = new Map([
+  ["sample", "A sample run"],
+  ["logs", "What the model can explain of the logs"],
+]);
+
 /** What this run is, in one line above the drawings. */
 function drawBanner(run, jump, restore) {
   const { breach, loop, record } = run;
   const link = (step, text) => html("button", { class: "link", click: () => jump(step) }, text);
-  const ring = `ring ${clipped(run.world.ids.join(","), 80)}`;
-  const scope = data.matrix.length ? record.scope : ring;
+  const ring = `ring ${run.world.ids.join(",")}`;
+  const named = data.title.includes(`${ring};`) ? "" : clipped(ring, 80);
+  const scope = data.matrix.length ? record.scope : named;
   const banner = byId("banner");
   banner.className = classes("callout", breach && "violated");
   if (!run.recorded) {
-    const back = html("button", { id: "restore", class: "link", click: restore }, "Back to the recorded run");
-    fill(banner, html("span", {}, html("b", {}, "Your own run"), ` on ${ring}. `, back));
+    const back = html(
+      "button",
+      { id: "restore", class: "link", click: restore },
+      "Back to the recorded run",
+    );
+    fill(
+      banner,
+      html("span", {}, html("b", {}, "Your own run"), scope && ` on ${scope}`, ". ", back),
+    );
     return;
   }
-  const kind = record.name === "sample" ? "A sample run" : "One run";
-  const sent = run.flights.filter(({ fate, to }) => fate !== "copied" && fate !== "beat" && to < run.size);
+  const kind = RUN_NAMES.get(record.name) ?? "One run";
+  const sent = run.flights.filter(
+    ({ fate, to, sent }) =>
+      fate !== "copied" && fate !== "beat" && to < run.size && run.frames[sent].event.rule,
+  );
   fill(
     banner,
     breach && icon("cross"),
@@ -127,9 +182,26 @@ function drawBanner(run, jump, restore) {
       "span",
       {},
       breach
-        ? [html("b", {}, `${breach.name} is violated`), " at ", link(breach.step, `step ${breach.step}`), `: ${breach.reason.replace(/\.$/, "")}. On ${scope}.`]
-        : [html("b", {}, kind), ` on ${scope}: ${counted(run.length, "step")}, ${counted(sent.length, "message")}.`],
-      loop !== null && [" ", link(loop + 1, loop + 1 < run.length ? `Steps ${loop + 1} to ${run.length}` : `Step ${run.length}`), " can repeat for ever."],
+        ? [
+            html("b", {}, `${breach.name} is violated`),
+            " at ",
+            link(breach.step, `step ${breach.step}`),
+            `: ${sentence(breach.reason)}`,
+            scope && ` On ${scope}.`,
+          ]
+        : [
+            html("b", {}, kind),
+            scope && ` on ${scope}`,
+            `: ${counted(run.length, "step")}, ${counted(sent.length, "message")}.`,
+          ],
+      loop !== null && [
+        " ",
+        link(
+          loop + 1,
+          loop + 1 < run.length ? `Steps ${loop + 1} to ${run.length}` : `Step ${run.length}`,
+        ),
+        " can repeat for ever.",
+      ],
     ),
   );
 }
@@ -143,7 +215,8 @@ function drawMarks(run) {
   };
   fill(
     byId("marks"),
-    run.loop !== null && place(html("span", { class: "loop" }, icon("loop"), "for ever"), run.loop, run.length),
+    run.loop !== null &&
+      place(html("span", { class: "loop" }, icon("loop"), "for ever"), run.loop, run.length),
     run.breach && place(html("span", { class: "breach" }, icon("cross")), run.breach.step),
   );
 }

@@ -2,16 +2,25 @@
 
 function sign(verdict) {
   const drawn = { holds: "tick", violated: "cross" }[verdict];
-  return drawn ? icon(drawn) : html("span", { class: "sign" }, verdict === "inconclusive" ? "?" : "–");
+  return drawn
+    ? icon(drawn)
+    : html("span", { class: "sign" }, verdict === "inconclusive" ? "?" : "–");
 }
 
 /** `open` is called with the number of the run that the reader asks for. */
 function drawReport(open) {
   const [subject, ...conditions] = data.title.split("; ");
-  fill(byId("title"), subject);
+  fill(
+    byId("title"),
+    subject.split(/(?<=,)/).map((part) => [part, html("wbr")]),
+  );
   fill(byId("scope"), conditions.join("; "));
-  fill(byId("notes"), data.notes.map((note) => html("li", {}, note)));
-  const ofOneRun = data.verdict === "holds" && data.runs[0]?.name === "run" && !data.properties.length;
+  fill(
+    byId("notes"),
+    data.notes.map((note) => html("li", {}, note)),
+  );
+  const ofOneRun =
+    data.verdict === "holds" && data.runs[0]?.name === "run" && !data.properties.length;
   byId("verdict").hidden = !data.verdict;
   byId("verdict").className = data.verdict;
   fill(byId("verdict"), sign(data.verdict), data.verdict, ofOneRun && " in this run");
@@ -20,7 +29,12 @@ function drawReport(open) {
     const attributes = { class: `pill ${verdict}`, title: text ? `${verdict}: ${text}` : verdict };
     return run === null
       ? html("span", attributes, sign(verdict), label)
-      : html("button", { ...attributes, "data-run": run, click: () => open(run) }, sign(verdict), label);
+      : html(
+          "button",
+          { ...attributes, "data-run": run, click: () => open(run) },
+          sign(verdict),
+          label,
+        );
   };
   const cells = data.matrix.flatMap(([, row]) => row);
   const listed = new Set([...data.properties, ...cells].map((entry) => entry.run));
@@ -28,19 +42,29 @@ function drawReport(open) {
     .map(({ name, breach }, run) => ({ name, run, verdict: breach ? "violated" : "other" }))
     .filter(({ run }) => data.runs.length > 1 && !listed.has(run));
   const entries = [...data.properties, ...others];
-  const failedFirst = entries.toSorted((a, b) => (b.verdict === "violated") - (a.verdict === "violated"));
-  fill(byId("summary"), failedFirst.map((entry) => html("li", {}, pill(entry, entry.name))));
+  const failedFirst = entries.toSorted(
+    (a, b) => (b.verdict === "violated") - (a.verdict === "violated"),
+  );
+  fill(
+    byId("summary"),
+    failedFirst.map((entry) => html("li", {}, pill(entry, entry.name))),
+  );
 
   byId("property-card").hidden = !data.properties.length;
   const rows = data.properties.map((entry) => [entry.name, pill(entry, entry.verdict), entry.text]);
   fill(byId("properties"), table(["property", "verdict", ""], rows));
 
   byId("matrix").hidden = !cells.length;
-  document.body.classList.toggle("long", cells.length > 0 || data.notes.length > 6 || !data.runs.length);
+  document.body.classList.toggle(
+    "long",
+    cells.length > 0 || data.notes.length > 3 || !data.runs.length,
+  );
   const columns = [...new Set(cells.map((cell) => cell.name))];
   const matrix = data.matrix.map(([label, row]) => [
     label,
-    ...columns.map((name) => row.find((cell) => cell.name === name)).map((cell) => cell && pill(cell, cell.verdict)),
+    ...columns
+      .map((name) => row.find((cell) => cell.name === name))
+      .map((cell) => cell && pill(cell, cell.verdict)),
   ]);
   fill(byId("matrix"), table(["", ...columns], matrix));
 }

@@ -1,7 +1,7 @@
 // The ring: processes, links, and the marks of faults.
 
 const RADIUS = 188;
-const LABELLED_UP_TO = 8; // processes; on a larger ring the legend names the types of message
+const CROWD = 14; // messages
 
 class RingView {
   constructor(run) {
@@ -10,6 +10,12 @@ class RingView {
     this.links = svg("g");
     this.nodes = svg("g");
     this.chips = new Chips(this);
+    const remarks = run.frames.some(
+      ({ views, sides }) => sides.length || views.some((view) => view.epoch),
+    );
+    const half =
+      RADIUS + 1.2 * this.radius + (remarks || run.world.ids.some((id) => id.length > 1) ? 44 : 32);
+    byId("ring").setAttribute("viewBox", `${-half} ${-half} ${2 * half} ${2 * half}`);
     fill(byId("ring"), this.links, this.nodes, this.chips.layer);
   }
 
@@ -39,7 +45,10 @@ class RingView {
     }
     // A slight bend keeps the two directions between a pair apart.
     const [a, b] = [this.centre(from), this.centre(to)];
-    const bend = plus(between(a, b, 0.5), { x: (a.y - b.y) * 0.11, y: (b.x - a.x) * 0.11 });
+    const bow = this.followsRim(to, from) ? -0.2 : 0.11;
+    // On a large ring, a chord also dips towards the middle, to clear the processes between.
+    const middle = between(between(a, b, 0.5), { x: 0, y: 0 }, this.run.large ? 0.55 : 0);
+    const bend = plus(middle, { x: (a.y - b.y) * bow, y: (b.x - a.x) * bow });
     const [start, end] = [a, b].map((at) => between(at, bend, clearance / distance(at, bend)));
     return (t) => between(between(start, bend, t), between(bend, end, t), t);
   }
@@ -49,7 +58,7 @@ class RingView {
     const frame = this.run.frames[at];
     const active = asked ?? frame.event;
     const breaks = !asked && this.run.broken(at).length > 0;
-    fill(this.links, this.drawLinks(frame), this.drawHub(at, asked));
+    fill(this.links, this.drawSides(frame), this.drawLinks(frame), this.drawHub(at, asked));
     fill(
       this.nodes,
       frame.views.map((view, lane) =>
@@ -61,6 +70,22 @@ class RingView {
     byId("ring").setAttribute("aria-label", words.join("; "));
   }
 
+  /** In a crowd of messages across the ring, only the newest are drawn in full. */
+  isBackground(frame, flight) {
+    const crowded = this.run.world.mesh && frame.flying.length > CROWD;
+    return crowded && this.run.frames[flight.sent] !== frame;
+  }
+
+  drawSides({ sides }) {
+    return sides.map((side, i) =>
+      svg("path", {
+        class: `side look-${2 + (i % 3)}`,
+        d: `${polyline(side.map((lane) => this.centre(lane)))}Z`,
+        "stroke-width": 2.8 * this.radius,
+      }),
+    );
+  }
+
   drawLinks(frame) {
     const { run } = this;
     const links = new Map();
@@ -69,7 +94,7 @@ class RingView {
     frame.views.forEach((view, lane) => {
       const neighbour = (lane + 1) % run.size;
       if (run.world.mesh) {
-        for (let other = lane + 1; other < run.size && run.size <= LABELLED_UP_TO; other++) {
+        for (let other = lane + 1; other < run.size && !run.large; other++) {
           if (!apart(lane, other)) add(lane, other, "mesh");
         }
       } else if (view.next !== neighbour) {
@@ -77,7 +102,10 @@ class RingView {
       }
       if (view.next !== undefined) add(lane, view.next, "idle");
     });
-    for (const { from, to, message } of frame.flying) add(from, to, `busy ${message.look}`);
+    for (const flight of frame.flying) {
+      const weight = this.isBackground(frame, flight) ? "faint" : "busy";
+      add(flight.from, flight.to, `${weight} ${flight.message.look}`);
+    }
     for (const [source, to] of frame.dead) {
       const from = source ?? frame.views.findIndex((view) => view.next === to);
       if (from >= 0 && !apart(from, to)) add(from, to, "cut");
@@ -90,12 +118,15 @@ class RingView {
     const plain = ["mesh", "cut", "unused"].includes(style);
     const head = clamp(7, this.radius * 0.55, 15);
     const reach = plain ? 1 : 1 - (0.7 * head) / lengthOf(route);
-    const points = Array.from({ length: 33 }, (_, i) => route((reach * i) / 32));
+    const points =
+      style === "mesh"
+        ? [this.centre(from), this.centre(to)]
+        : Array.from({ length: 65 }, (_, i) => route((reach * i) / 64));
     const middle = route(0.5);
     return svg(
       "g",
       { class: `link ${style}` },
-      svg("path", { class: "line", d: `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}` }),
+      svg("path", { class: "line", d: polyline(points) }),
       !plain && arrowhead(points.at(-1), route(1), head),
       style === "cut" && [
         svg("circle", { cx: middle.x, cy: middle.y, r: head }),
@@ -121,11 +152,15 @@ class RingView {
       frame.views.some((view, lane) => !this.followsRim(lane, view.next)) ||
       frame.flying.some(({ from, to }) => !this.followsRim(from, to));
     if (crossed) return null;
-    const word = clipped(asked ? "?" : (frame.event?.rule ?? frame.event?.kind ?? ""), 20);
+    const word = clipped(asked ? "?" : (frame.event?.word ?? ""), 20);
     return svg(
       "g",
       { class: "hub" },
-      svg("text", { y: word ? -22 : 0, "font-size": 15 }, asked ? "which rule" : at ? `step ${at}` : "the outset"),
+      svg(
+        "text",
+        { y: word ? -22 : 0, "font-size": 15 },
+        asked ? "which rule" : at ? `step ${at}` : "the outset",
+      ),
       svg("text", { y: 8, class: "word", "font-size": Math.min(30, 290 / word.length) }, word),
     );
   }
@@ -135,14 +170,15 @@ class RingView {
     const { x, y } = this.centre(lane);
     const name = this.run.name(lane);
     const label = clipped(view.me, 7);
-    const badge = (side, style, content) =>
-      svg(
+    const badge = (turn, style, mark) => {
+      const at = polar(this.angle(lane) + 0.8 * turn, 1.1 * r);
+      return svg(
         "g",
-        { class: `badge ${style}`, transform: `translate(${0.8 * r * side} ${-0.8 * r})` },
-        svg("circle", { r: Math.max(6, 0.4 * r) }),
-        content,
+        { class: `badge ${style}` },
+        svg("circle", { cx: at.x, cy: at.y, r: Math.max(6, 0.42 * r) }),
+        glyph(mark, at.x, at.y, Math.max(8, 0.54 * r)),
       );
-    const mark = (name) => glyph(name, 0, 0, Math.max(8, 0.52 * r));
+    };
     const side = sideOf(frame, lane);
     return svg(
       "g",
@@ -157,9 +193,9 @@ class RingView {
       svg("circle", { class: "body", r }),
       view.leader === view.me && svg("circle", { class: "rim", r: 0.85 * r }),
       svg("text", { class: "id", "font-size": r * Math.min(1, 2.5 / (label.length + 0.4)) }, label),
-      view.flag && badge(1, "flag", mark("flag")),
-      view.condition === "down" && badge(1, "bad", mark("cross")),
-      view.condition === "paused" && badge(-1, "plain", mark("pause")),
+      view.flag && badge(1, "flag", "flag"),
+      view.condition === "down" && badge(1, "bad", "cross"),
+      view.condition === "paused" && badge(-1, "plain", "pause"),
       this.drawTag(view, lane, [
         view.epoch && `e${view.epoch}`,
         view.me !== name && `was ${clipped(name, 5)}`,
@@ -200,6 +236,7 @@ const plus = (a, b) => ({ x: a.x + b.x, y: a.y + b.y });
 const between = (a, b, t) => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const lengthOf = (route) => 16 * distance(route(0.5), route(0.5 + 1 / 16));
+const polyline = (points) => `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
 const sideOf = (frame, lane) => frame.sides.findIndex((side) => side.includes(lane));
 
 const looksOf = (view) => [
@@ -222,6 +259,8 @@ function drawLegend(run) {
     some((view) => view.condition === "paused") && entry(icon("pause"), "key", "paused"),
     some((view) => view.condition === "outside") && entry("", "swatch outside", "outside"),
     some((view) => view.epoch) && entry("e1", "key", "epoch"),
-    [...types].slice(0, 2 * LOOKS).map(([type, look]) => entry("", `swatch ${look}`, clipped(type, 20))),
+    [...types]
+      .slice(0, 2 * LOOKS)
+      .map(([type, look]) => entry("", `swatch ${look}`, clipped(type, 20))),
   );
 }

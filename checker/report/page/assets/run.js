@@ -2,12 +2,14 @@
 // Nothing here knows a rule. Each event lists its changes, and this file only applies them.
 
 const LOOKS = 5;
+const LARGE_FROM = 9; // processes; from here on the drawings leave out some words
 
 class Run {
   constructor(record) {
     this.record = record;
     this.world = data.worlds[record.world];
     this.size = this.world.ids.length;
+    this.large = this.size >= LARGE_FROM;
     this.restore();
   }
 
@@ -52,14 +54,15 @@ class Run {
       if (fate === "copied") this.flights.push({ ...flying[place], ended: step, fate });
       else Object.assign(flying.splice(place, 1)[0], { ended: step, fate });
     }
-    const died = (event.dead ?? []).filter((link) => !before.dead.some((old) => `${old}` === `${link}`));
+    const healed = new Set(event.healed?.map(String));
+    const sides = event.sides ?? before.sides;
     return {
       event,
       state,
       views,
       flying,
-      dead: [...before.dead, ...died],
-      sides: event.sides ?? before.sides,
+      dead: [...before.dead.filter((link) => !healed.has(String(link))), ...(event.died ?? [])],
+      sides: sides.length > 1 ? sides : [],
       token: event.token ?? before.token,
     };
   }
@@ -91,12 +94,10 @@ class Run {
 
   /** The [property, reason] pairs that step `at` or the state after it breaks. */
   broken(at) {
-    const found = new Map([
-      ...(this.verdict(at).broken ?? []),
-      ...(this.frames[at].event?.broken ?? []),
-    ]);
-    if (this.breach?.step === at) found.set(this.breach.name, this.breach.reason);
-    return [...found];
+    const found = [...(this.verdict(at).broken ?? []), ...(this.frames[at].event?.broken ?? [])];
+    if (this.breach?.step !== at) return [...new Map(found)];
+    const { name, reason } = this.breach;
+    return [[name, reason], ...new Map(found.filter(([other]) => other !== name))];
   }
 
   verdict(at) {
