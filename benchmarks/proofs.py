@@ -1,0 +1,63 @@
+"""`prove`. Its input is a protocol's rules, so the larger input has ten times as many."""
+
+from pathlib import Path
+
+from benchmarks.timing import Case, checker, python
+
+_WRONG = """
+from spec import ChangRoberts, Election, Reaction
+
+class Wrong(ChangRoberts):
+    def receive(self, me, state, message):
+        if isinstance(message, Election) and message.id < me and state.participant:
+            return Reaction("pass", state, message)
+        return super().receive(me, state, message)
+"""
+# Each of the seven rules once for each of ten values of a further field.
+_LARGE = """
+from dataclasses import dataclass
+from spec import ChangRoberts, Reaction
+
+@dataclass(frozen=True)
+class State:
+    participant: bool = False
+    leader: int | None = None
+    turn: int = 0
+
+def turned(reaction, turn):
+    state = State(reaction.state.participant, reaction.state.leader, (turn + 1) % 10)
+    return Reaction(f"{reaction.rule}-{turn}", state, *reaction.sends)
+
+class Large(ChangRoberts):
+    def initial(self, me, setup):
+        return State()
+
+    def start(self, me, state):
+        return turned(super().start(me, state), state.turn)
+
+    def receive(self, me, state, message):
+        return turned(super().receive(me, state, message), state.turn)
+"""
+_SUPPRESSION = (
+    "from proofs.suppression import prove_suppression; from spec import ChangRoberts; "
+    "assert prove_suppression(ChangRoberts()).verdict == 'holds'"
+)
+
+
+def cases(folder: Path) -> list[Case]:
+    wrong, large = folder / "wrong_ring.py", folder / "large_ring.py"
+    wrong.write_text(_WRONG)
+    large.write_text(_LARGE)
+    out = "--out", folder / "proof", "--force"
+    return [
+        Case("prove, with all files written", checker("prove", *out), "under 5 s"),
+        *(
+            Case(f"prove, solver seed {seed}", checker("prove", "--seed", seed), "under 5 s")
+            for seed in (1, 2, 3)
+        ),
+        Case("prove, on any links", checker("prove", "--channel", "unordered")),
+        Case("prove, and again in cvc5", checker("prove", "--solver", "cvc5")),
+        Case("prove, 70 rules", checker("prove", "--protocol", large)),
+        Case("prove, a wrong edit", checker("prove", "--protocol", wrong), status=1),
+        Case("the suppression theorem alone, with start-up", python(_SUPPRESSION)),
+    ]
