@@ -77,7 +77,7 @@ def protocol_options(command: Command) -> Command:
     return wrapped
 
 
-def _premature(timers: str) -> int:
+def parse_timers(timers: str) -> int:
     match = re.fullmatch(r"accurate|premature(?:=([0-9]{1,3}))?", timers.strip().lower())
     if match is None:
         raise InputError(f"--timers is accurate, premature or premature=K, and not {timers!r}.")
@@ -132,7 +132,7 @@ def scenario_options(start: str) -> Decorator:
             conditions = {name: rest.pop(name) for name in plain} | {
                 "initiators": None if everyone else parse_ids(initiators or ""),
                 "faults": ",".join(faults),
-                "premature": _premature(timers),
+                "premature": parse_timers(timers),
                 "dead": parse_ids(dead),
             }
             return command(conditions=conditions, **rest)
