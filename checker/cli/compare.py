@@ -4,16 +4,8 @@ from typing import Any
 
 import click
 
-from checker.cli.figure_options import figure_options, require_outputs
+from checker.cli.figure_options import Figures, figure_options
 from checker.cli.options import parse_options
-from checker.cli.output import (
-    EXIT_STATUS,
-    prints_to_stderr,
-    progress_line,
-    show,
-    show_json,
-    stdout,
-)
 from checker.comparing import DELAY_MS, PROTOCOLS, SIZES, STARTS, TIMEOUT_MS, compare
 from checker.measuring import STARTERS
 from checker.report.figures import comparison_csv, comparison_report
@@ -46,35 +38,15 @@ from spec.protocol import Protocol
 @click.option("--timeout", "timeout_ms", default=TIMEOUT_MS, show_default=True, help="In ms.")
 @click.option("--dead-leader", is_flag=True, help="The largest id is down from the outset.")
 def command(
-    names: tuple[str, ...],
-    protocol: tuple[str, ...],
-    starters: str,
-    plot: str | None,
-    as_csv: bool,
-    as_json: bool,
-    **settings: Any,
-) -> int:
+    names: tuple[str, ...], protocol: tuple[str, ...], starters: str, **settings: Any
+) -> Figures:
     """Measure protocols side by side: messages, bytes, time, bursts and routing state.
 
     By default: chang-roberts, no-flag, lelann, ring-list and bully.
     """
-    require_outputs(plot, as_csv, as_json)
-    with prints_to_stderr(), progress_line() as update:
-        result = compare(
-            [each for text in (*names, *protocol) or PROTOCOLS for each in _load(text)],
-            starters=starters.lower().replace(",", " ").split(),
-            on_progress=lambda text: update(lambda _: text),
-            **settings,
-        )
-    if plot:
-        plot_comparison(result, plot)
-    if as_json:
-        show_json(result.to_json())
-    elif as_csv:
-        stdout().write(comparison_csv(result))
-    else:
-        show(comparison_report(result))
-    return 0 if result.complete else EXIT_STATUS["inconclusive"]
+    protocols = [each for text in (*names, *protocol) or PROTOCOLS for each in _load(text)]
+    result = compare(protocols, starters=starters.lower().replace(",", " ").split(), **settings)
+    return Figures(result, comparison_report, comparison_csv, plot_comparison)
 
 
 def _load(text: str) -> list[Protocol[Any]]:

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from checker.cli.figure_options import figure_options, require_outputs
+from checker.cli.figure_options import Figures, figure_options
 from checker.cli.options import protocol_options
-from checker.cli.output import EXIT_STATUS, progress_line, show, show_json, stdout
 from checker.counting import EXACT_UP_TO, SAMPLES, SIZES, complexity
 from checker.measuring import STARTERS
 from checker.report.figures import complexity_csv, complexity_report
@@ -14,8 +13,8 @@ from checker.report.plots import plot_complexity
 
 
 @click.command()
-@figure_options(SIZES)
 @protocol_options
+@figure_options(SIZES)
 @click.option(
     "--starters",
     type=click.Choice(list(STARTERS), case_sensitive=False),
@@ -27,17 +26,6 @@ from checker.report.plots import plot_complexity
     "--exact-up-to", default=EXACT_UP_TO, show_default=True, help="Run every ring up to this size."
 )
 @click.option("--samples", default=SAMPLES, show_default=True, help="Rings of each larger size.")
-def command(plot: str | None, as_csv: bool, as_json: bool, **settings: Any) -> int:
+def command(**settings: Any) -> Figures:
     """Count the messages of the best, the average and the worst ring."""
-    require_outputs(plot, as_csv, as_json)
-    with progress_line() as update:
-        result = complexity(on_progress=lambda text: update(lambda _: text), **settings)
-    if plot:
-        plot_complexity(result, plot)
-    if as_json:
-        show_json(result.to_json())
-    elif as_csv:
-        stdout().write(complexity_csv(result))
-    else:
-        show(complexity_report(result))
-    return 0 if result.complete else EXIT_STATUS["inconclusive"]
+    return Figures(complexity(**settings), complexity_report, complexity_csv, plot_complexity)

@@ -1,11 +1,22 @@
 """The options that `complexity` and `compare` share."""
 
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import click
+from rich.console import RenderableType
 
-from checker.cli.options import Decorator, json_option, stacked
+from checker.cli.options import Command, json_option, stacked
+from checker.cli.output import (
+    EXIT_STATUS,
+    prints_to_stderr,
+    progress_line,
+    show,
+    show_json,
+    stdout,
+)
 from checker.report.plots import require_plottable
 from spec.errors import InputError
 
@@ -27,9 +38,18 @@ def parse_sizes(text: str) -> list[int]:
     return sizes
 
 
-def figure_options(default_sizes: Iterable[int]) -> Decorator:
-    """Passes `sizes`, `seed`, `plot`, `as_csv` and `as_json`."""
-    return stacked(
+class Figures(NamedTuple):
+    """What a command has measured, in each of the forms that it can be given in."""
+
+    result: Any  # with `complete` and `to_json`
+    report: Callable[[Any], Iterable[RenderableType]]
+    csv: Callable[[Any], str]
+    plot: Callable[[Any, str], None]
+
+
+def figure_options(default_sizes: Iterable[int]) -> Callable[[Callable[..., Figures]], Command]:
+    """Passes `sizes`, `seed` and `on_progress`, and gives out the figures that come back."""
+    options = stacked(
         click.option(
             "--n",
             "-n",
@@ -46,10 +66,27 @@ def figure_options(default_sizes: Iterable[int]) -> Decorator:
         json_option,
     )
 
+    def decorate(measure: Callable[..., Figures]) -> Command:
+        @options
+        @functools.wraps(measure)
+        def wrapped(plot: str | None, as_csv: bool, as_json: bool, **rest: Any) -> int:
+            if as_csv and as_json:
+                raise InputError("choose one of --csv and --json.")
+            if plot is not None:
+                require_plottable(plot)  # before the work, not after
+            with prints_to_stderr(), progress_line() as update:
+                figures = measure(on_progress=lambda text: update(lambda _: text), **rest)
+            result = figures.result
+            if plot:
+                figures.plot(result, plot)
+            if as_json:
+                show_json(result.to_json())
+            elif as_csv:
+                stdout().write(figures.csv(result))
+            else:
+                show(figures.report(result))
+            return 0 if result.complete else EXIT_STATUS["inconclusive"]
 
-def require_outputs(plot: str | None, as_csv: bool, as_json: bool) -> None:
-    """Refuses before the work, not after."""
-    if as_csv and as_json:
-        raise InputError("choose one of --csv and --json.")
-    if plot is not None:
-        require_plottable(plot)
+        return wrapped
+
+    return decorate

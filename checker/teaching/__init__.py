@@ -1,0 +1,1 @@
+"""Exercises, whose answers are computed by running them."""
