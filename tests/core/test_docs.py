@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import checker
 from spec import ChangRoberts
 from spec.properties import PROPERTIES
 from spec.protocol import STANDARD_PROPERTIES
@@ -36,3 +37,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("name", checker.__all__)
+def test_each_public_name_exists_and_is_documented(name):
+    assert callable(getattr(checker, name))
+    assert any(re.search(rf"(`|checker\.){name}\b", page.read_text()) for page in PAGES)
