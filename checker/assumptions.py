@@ -1,6 +1,6 @@
 """`assumptions`: which property of which protocol each fault breaks, and on how small a ring."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -8,7 +8,7 @@ from checker.checking import MAX_N, check, usable_cores
 from checker.explore.cluster import Portable
 from checker.explore.limits import Limits
 from checker.fan_out import fan_out
-from checker.results import Verdict, overall
+from checker.results import Result, Verdict, overall
 from model.loading import ProtocolLike, describe_protocol, load_protocol
 from model.scenario import FAULTS, Scenario
 from model.trace import Trace
@@ -21,6 +21,7 @@ from spec.protocol import Protocol
 DEFAULT_N = 3
 MAX_STATES = 20_000_000
 NO_FAULT = "none"
+_ALL = "every property"
 
 
 class Column(NamedTuple):
@@ -56,6 +57,10 @@ class Breach(NamedTuple):
     reason: str
     trace: dict[str, Any]  # as JSON, which can travel between processes
     inherited: bool = False  # it is broken without this fault too
+
+    def covers(self, other: "Breach") -> bool:
+        """Whether `other` is no news beside this one: the same property, and no graver."""
+        return self.property == other.property and (self.kind == "safety" or other.kind != "safety")
 
 
 @dataclass(frozen=True)
@@ -100,12 +105,12 @@ class Table:
 
     @property
     def is_decided(self) -> bool:
-        """Whether each cell either holds or has a breach of its own, or was searched in full."""
+        """Whether each cell was searched in full, or shows what its fault breaks even so."""
         cells = (cell for row in self.rows for cell in row.cells.values())
         return all(not c.open or any(not b.inherited for b in c.breaches) for c in cells)
 
 
-def assumptions(
+def fault_table(
     protocols: Iterable[ProtocolLike] | None = None,
     faults: Iterable[str] | None = None,
     *,
@@ -136,7 +141,7 @@ def assumptions(
     settings: dict[str, Any] = {"start": start, "max_epoch": max_epoch, "max_states": max_states}
     settings["max_memory"] = None if scheduler else memory
     jobs = [(Portable.of(each), column, n, settings) for each in loaded for column in columns]
-    lost = Cell(open={"every property": "the process that searched this cell was lost"})
+    lost = Cell(open={_ALL: "the process that searched this cell was lost"})
     cells = (cell or lost for cell in fan_out(_search, jobs, processes, scheduler, on_progress))
     rows = [_row(each, {column.name: next(cells) for column in columns}) for each in loaded]
     return Table(tuple(rows), columns, n, common)
@@ -165,55 +170,80 @@ def _columns(faults: Iterable[str] | None) -> tuple[Column, ...]:
 
 
 def _search(portable: Portable, column: Column, largest: int, settings: dict[str, Any]) -> Cell:
-    """One cell. Rings grow until every property is broken, or a limit is met."""
+    """One cell. Rings grow to the largest, or until a limit is met."""
     protocol = portable.load()
-    scenario = Scenario(**column.conditions)
-    breaches: dict[str, Breach] = {}
+    sizes = [n for n in range(1, largest + 1) if not _refusal(protocol, column, n)]
+    if not sizes:
+        return Cell(refusal=_refusal(protocol, column, largest))
+    breaches: dict[tuple[str, str], Breach] = {}
     undecided: dict[str, str] = {}
-    unchecked: dict[str, None] = {}
-    states, refusal = 0, None
-    for n in range(1, largest + 1):
+    unchecked: set[str] = set()
+    states = 0
+    for n in sizes:
         try:
-            scenario.require_sense(protocol, range(1, n + 1))
-        except InputError as error:
-            refusal = str(error)
-            continue
-        refusal = None
-        try:
-            result = check(
-                n, protocol=protocol, count=False, workers=1, **settings, **column.conditions
-            )
+            results = [_check(protocol, n, **settings, **column.conditions)]
+            if _may_hide_safety(results[0], breaches):
+                results.append(
+                    _check(protocol, n, safety_only=True, **settings, **column.conditions)
+                )
         except ProtocolError as error:
             if column.base is None:
                 raise
-            undecided = dict.fromkeys(protocol.properties, f"at n={n}, {error}") | undecided
+            undecided = dict.fromkeys(protocol.properties, f"at n={n}: {error}") | undecided
             break
-        if result.interrupted:
-            raise KeyboardInterrupt
-        states += result.states
-        for name, each in result.properties.items():
-            if each.violation and each.trace and name not in breaches:
-                trace = trace_to_json(each.trace)
-                breaches[name] = Breach(name, each.violation.kind, n, each.reason, trace)
+        states += results[0].states
+        for name, each in (pair for result in results for pair in result.properties.items()):
+            if each.violation and each.trace:
+                breach = Breach(
+                    name, each.violation.kind, n, each.reason, trace_to_json(each.trace)
+                )
+                breaches.setdefault((name, breach.kind), breach)
             elif each.verdict == "inconclusive":
-                undecided.setdefault(name, f"at n={n}: {result.incomplete or each.reason}")
+                undecided.setdefault(name, f"at n={n}: {results[0].incomplete or each.reason}")
             elif each.verdict == "not-checked":
-                unchecked[name] = None
-        if result.incomplete or len(breaches) == len(protocol.properties):
+                unchecked.add(name)
+        if results[0].incomplete:
             break
-    if not refusal and len(unchecked) == len(protocol.properties):
-        undecided = {"every property": "the protocol shows too little to check any"}
-    undecided = {name: why for name, why in undecided.items() if name not in breaches}
-    return Cell(tuple(breaches.values()), undecided, tuple(unchecked), refusal, states)
+    if unchecked.issuperset(protocol.properties):
+        undecided = {_ALL: "the protocol shows too little to check any"}
+    broken = {name for name, _ in breaches}
+    undecided = {name: why for name, why in undecided.items() if name not in broken}
+    return Cell(tuple(breaches.values()), undecided, tuple(sorted(unchecked)), None, states)
+
+
+def _refusal(protocol: Protocol[Any], column: Column, n: int) -> str | None:
+    try:
+        Scenario(**column.conditions).require_sense(protocol, range(1, n + 1))
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _check(protocol: Protocol[Any], n: int, **how: Any) -> Result:
+    result = check(n, protocol=protocol, count=False, workers=1, **how)
+    if result.interrupted:
+        raise KeyboardInterrupt
+    return result
+
+
+def _may_hide_safety(result: Result, known: Container[tuple[str, str]]) -> bool:
+    """A check gives each property's shortest trace, and a longer one may break its safety half."""
+    return any(
+        each.violation.kind == "liveness" and PROPERTIES[name].always
+        for name, each in result.properties.items()
+        if each.violation and (name, "safety") not in known
+    )
 
 
 def _row(protocol: Protocol[Any], found: Mapping[str, Cell]) -> Row:
     """Marks what each fault merely inherits, and puts the gravest of its own breaches first."""
     cells, rank = {}, list(PROPERTIES).index
     for name, cell in found.items():
-        base = found.get(COLUMNS[name].base or "", Cell())
-        known = {(breach.property, breach.kind) for breach in base.breaches}
-        marked = [b._replace(inherited=(b.property, b.kind) in known) for b in cell.breaches]
+        base = found.get(COLUMNS[name].base or "", Cell()).breaches
+        marked = [
+            breach._replace(inherited=any(old.covers(breach) for old in base))
+            for breach in cell.breaches
+        ]
         marked.sort(key=lambda b: (b.inherited, b.kind != "safety", rank(b.property)))
         cells[name] = replace(cell, breaches=tuple(marked))
     return Row(protocol, cells)

@@ -100,7 +100,7 @@ class FencedRing(Protocol[State]):
         "forward": "On ELECTION(x), x > me: back x, add a vote, and pass it on in the later epoch.",
         "replace": "On ELECTION(x), x < me, not standing: stand.",
         "suppress": "On ELECTION while standing higher or hearing a leader: do nothing.",
-        "suppress-stale": "On ELECTION or CLAIM of a past epoch or another version: do nothing.",
+        "suppress-stale": "On ELECTION or CLAIM of a past epoch or another membership: do nothing.",
         "claim": "On ELECTION(me) with a majority: take the next epoch and send CLAIM(me).",
         "promise": "On CLAIM of a later epoch: store the epoch, add a vote and pass it on.",
         "complete": "On CLAIM(me) with a majority: lead, and write with the epoch as token.",
@@ -158,7 +158,7 @@ class FencedRing(Protocol[State]):
         if isinstance(message, Election) and message.id > me and _is_behind(state, message.epoch):
             # A larger candidate would otherwise never learn of an epoch that found no leader.
             message = replace(message, epoch=state.epoch)
-        if not _is_current(state, message.epoch):
+        if not _is_current(state, message.epoch) or message.id not in (me, *state.peers):
             return Reaction("suppress-stale", state)
         if message.id == me:
             return self._on_return(me, state, message)

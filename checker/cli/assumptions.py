@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from checker.assumptions import COLUMNS, DEFAULT_N, MAX_STATES, Table, assumptions
+from checker.assumptions import COLUMNS, DEFAULT_N, MAX_STATES, Table, fault_table
 from checker.cli.exports import Exports, export_options
 from checker.cli.options import json_option, parse_options
 from checker.cli.output import (
@@ -68,7 +68,7 @@ def command(
         protocols = [load_protocol(name, parse_options(option)) for name in protocol]
         announce_compiling()
         with progress_line() as update:
-            table = assumptions(
+            table = fault_table(
                 protocols or None,
                 _fault_names(faults),
                 on_progress=lambda done, cells: update(lambda _: f"{done} of {cells} cells"),

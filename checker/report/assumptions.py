@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from checker.assumptions import COLUMNS, Breach, Cell, Row, Table
+from checker.assumptions import COLUMNS, NO_FAULT, Breach, Cell, Row, Table
 from checker.report import page
 from model.loading import options_of
 from model.rings import format_ring
@@ -59,13 +59,16 @@ def _section(row: Row) -> Iterator[str]:
         if own := [breach for breach in cell.breaches if not breach.inherited]:
             worst, *others = own
             ring = f"n={worst.n}: {format_ring(worst.trace['ring'])}"
-            also = ", ".join(f"{breach.property} (n={breach.n})" for breach in others)
+            also = ", ".join(
+                dict.fromkeys(b.property for b in others if b.property != worst.property)
+            )
             lines.append([fault, COLUMNS[fault].removes, worst.property, worst.kind, ring, also])
     if lines:
         yield from _table(headers, lines)
     yield ""
     for mark, words in ("holds", "Holds, within these bounds"), ("same", "Breaks nothing more"):
-        if faults := [fault for fault, cell in row.cells.items() if _mark(cell) == mark]:
+        marked = [fault for fault, cell in row.cells.items() if _mark(cell) == mark]
+        if faults := ["no fault" if fault == NO_FAULT else fault for fault in marked]:
             yield f"- {words}: {', '.join(faults)}."
     for fault, cell in row.cells.items():
         if cell.open:
