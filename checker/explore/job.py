@@ -48,9 +48,10 @@ LIMITS: Final = STATE_LIMIT | MEMORY_LIMIT | DEPTH_LIMIT | GAVE_UP
 SLOT_WORD, SLOT_SHIFT, SLOT_MASK, SLOT_CELLS = range(4)
 SLOT_SIZE: Final = 4
 
-# A queue. TAIL is it without its head, LAST its last message alone, and CHILD a longer one.
-HEAD, TAIL, LAST, LENGTH, CHILD, SIBLING = range(6)
-QUEUE_SIZE: Final = 6
+# A queue is its PARENT and then the queue LAST, of one message. TAIL is it without its head.
+# BUCKET and NEXT are a chained hash table from (PARENT, LAST) to the queue.
+HEAD, TAIL, PARENT, LAST, LENGTH, BUCKET, NEXT = range(7)
+QUEUE_SIZE: Final = 8
 MAX_QUEUES: Final = 1 << 21
 
 # A cell is one word about its moves, or UNEXPANDED, and then its facts as bits.

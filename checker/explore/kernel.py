@@ -79,12 +79,22 @@ def _is_queue(job: Any, slot: int, queued: bool) -> Any:
 
 
 @compiled
+def _bucket(queue: int, last: int) -> Any:
+    """Near the parent, so that the table takes memory only as the queues do."""
+    row = (queue + top_bits(times(last, j.MULTIPLIER), 48)) & (j.MAX_QUEUES - 1)
+    return row * j.QUEUE_SIZE + j.BUCKET
+
+
+@compiled
 def _longer(queues: Any, queue: int, last: int) -> Any:
     """The queue with one more message, or 0 if it has not been made."""
-    child = queues[queue * j.QUEUE_SIZE + j.CHILD] if queue else last
-    while child and queues[child * j.QUEUE_SIZE + j.LAST] != last:
-        child = queues[child * j.QUEUE_SIZE + j.SIBLING]
-    return child
+    found = queues[_bucket(queue, last)] if queue else last
+    while found:
+        at = found * j.QUEUE_SIZE
+        if queues[at + j.PARENT] == queue and queues[at + j.LAST] == last:
+            break
+        found = queues[at + j.NEXT]
+    return found
 
 
 @compiled
@@ -92,18 +102,19 @@ def _append(queues: Any, queue: int, last: int) -> Any:
     """Makes the longer queue, and first its tails. 0 if there is no room."""
     while True:
         longer = _longer(queues, queue, last)
-        if longer or queues[j.SIBLING] == j.MAX_QUEUES:
+        count = queues[j.NEXT]
+        if longer or count == j.MAX_QUEUES:
             return longer
-        parent = queue * j.QUEUE_SIZE
-        while not _longer(queues, queues[parent + j.TAIL], last):
-            parent = queues[parent + j.TAIL] * j.QUEUE_SIZE
-        new = queues[j.SIBLING] * j.QUEUE_SIZE
-        queues[new + j.HEAD], queues[new + j.LAST] = queues[parent + j.HEAD], last
-        queues[new + j.TAIL] = _longer(queues, queues[parent + j.TAIL], last)
-        queues[new + j.LENGTH] = queues[parent + j.LENGTH] + 1
-        queues[new + j.SIBLING] = queues[parent + j.CHILD]
-        queues[parent + j.CHILD] = queues[j.SIBLING]
-        queues[j.SIBLING] += 1
+        parent = queue
+        while not _longer(queues, queues[parent * j.QUEUE_SIZE + j.TAIL], last):
+            parent = queues[parent * j.QUEUE_SIZE + j.TAIL]
+        old, new, bucket = parent * j.QUEUE_SIZE, count * j.QUEUE_SIZE, _bucket(parent, last)
+        queues[new + j.HEAD] = queues[old + j.HEAD]
+        queues[new + j.TAIL] = _longer(queues, queues[old + j.TAIL], last)
+        queues[new + j.PARENT], queues[new + j.LAST] = parent, last
+        queues[new + j.LENGTH] = queues[old + j.LENGTH] + 1
+        queues[new + j.NEXT], queues[bucket] = queues[bucket], count
+        queues[j.NEXT] = count + 1
 
 
 @compiled

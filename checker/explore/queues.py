@@ -19,11 +19,11 @@ def are_plain(scenario: Scenario) -> bool:
 
 
 class Queues:
-    """Queue 0 is the empty one. Its SIBLING counts the queues, and its LENGTH is the bound."""
+    """Queue 0 is the empty one. Its NEXT counts the queues, and its LENGTH is the bound."""
 
     def __init__(self, longest: int) -> None:
         self.nodes = np.zeros((j.MAX_QUEUES, j.QUEUE_SIZE), np.int32)
-        self.nodes[0, j.SIBLING], self.nodes[0, j.LENGTH] = 1, min(longest, j.MAX_QUEUES)
+        self.nodes[0, j.NEXT], self.nodes[0, j.LENGTH] = 1, min(longest, j.MAX_QUEUES)
         self.pushes: Numbering[int] = Numbering()  # effects, numbered as heads from 1
         self.pushes[-1]
         self._alone: dict[int, int] = {}
@@ -31,10 +31,10 @@ class Queues:
     def alone(self, push: int) -> int:
         """The queue that holds just the message of a push effect. It stands for that message."""
         if push not in self._alone:
-            queue = self._alone[push] = int(self.nodes[0, j.SIBLING])
+            queue = self._alone[push] = int(self.nodes[0, j.NEXT])
             if queue == j.MAX_QUEUES:
                 raise MemoryError
-            self.nodes[0, j.SIBLING] += 1
+            self.nodes[0, j.NEXT] += 1
             self.nodes[queue, [j.HEAD, j.LAST, j.LENGTH]] = self.pushes[push], queue, 1
         return self._alone[push]
 
