@@ -20,14 +20,14 @@ from reference.adapter import ReferenceNode
 from reference.events import EventLog
 from reference.host import Host
 from reference.launcher import Ring
-from reference.network import DEFAULT_TICK, Network
+from reference.network import Network
 from reference.storage import Storage
 from reference.transport import listen
 from spec.chang_roberts import ChangRoberts
 from spec.errors import InputError
 from spec.protocol import Elected, Protocol
 
-_RING_TIMEOUT = 60
+_RING_TICKS = 60
 _PORT = click.IntRange(1, 65535)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -51,10 +51,9 @@ _election_options = stacked(
     click.option("--initiators", default="all", metavar="IDS", help="Who starts.  [default: all]"),
     click.option(
         "--tick",
-        default=DEFAULT_TICK,
-        show_default=True,
+        type=float,
         callback=_seconds,
-        help="The seconds of a timer of length 1.",
+        help="The seconds of a timer of length 1.  [default: 1, or n*n/200 if that is more]",
     ),
 )
 
@@ -85,7 +84,7 @@ def cli() -> None:
     "--timeout",
     type=float,
     callback=_seconds,
-    help=f"Stop after so many seconds.  [default: {_RING_TIMEOUT}; with --stay, never]",
+    help=f"Stop after so many seconds.  [default: {_RING_TICKS} ticks; with --stay, never]",
 )
 @click.option("--stay", is_flag=True, help="Keep running, so that you can kill or pause nodes.")
 @json_option
@@ -93,7 +92,7 @@ def ring_command(
     ids: tuple[str, ...],
     protocol: Protocol[Any],
     initiators: str,
-    tick: float,
+    tick: float | None,
     logs: Path | None,
     timeout: float | None,
     stay: bool,
@@ -110,7 +109,7 @@ def ring_command(
         if stay:
             _stay(ring, timeout or math.inf)
         else:
-            ring.settle(timeout or _RING_TIMEOUT)
+            ring.settle(timeout or _RING_TICKS * max(1, ring.network.tick))
         verdict, summary = ring.outcome()
     if as_json:
         pids = {id: ring.processes[id].pid for id in system.ring}
@@ -171,7 +170,7 @@ def node_command(
     ports: str,
     protocol: Protocol[Any],
     initiators: str,
-    tick: float,
+    tick: float | None,
     log: Path | None,
     storage: Path | None,
     resource_port: int | None,

@@ -59,7 +59,7 @@ class Host(Server):
             if is_initiator and self.ask("can_start", me, self._state):
                 self._step("start", self.ask("start", me, self._state))
         if self.protocol.defines("heartbeat"):
-            self._beat()
+            self._beat(asyncio.get_running_loop().time())
         self._report()
 
     def receive(self, sender: int, message: Message, is_heartbeat: bool) -> None:
@@ -75,6 +75,7 @@ class Host(Server):
 
     def _step(self, event: str | None, reaction: Reaction[Any], **fields: Any) -> None:
         me, state = self.me, reaction.state
+        self.forget_answers()
         sends = [self._address(send) for send in reaction.sends]
         if self._storage:
             self._storage.store(self.ask("stable", me, state))
@@ -138,23 +139,27 @@ class Host(Server):
         )
 
     def _expire(self, timer: Timer) -> None:
-        late = asyncio.get_running_loop().time() - self._timers.pop(timer).when()
+        del self._timers[timer]
         sending = self.protocol.acknowledged and any(
             link.queue for to, link in self._links.items() if to is not None
         )
-        # After a pause the silence was our own, and a failed send comes before any timer.
-        if sending or late > self.network.patience:
+        if sending:  # a failed send comes first
             self._arm(timer)
             return
         reaction = self.ask("timeout", self.me, self._state, timer)
         self._step("timeout", reaction, timer=timer.name, watches=timer.watches)
         self._report()
 
-    def _beat(self) -> None:
+    def _beat(self, due: float) -> None:
+        loop = asyncio.get_running_loop()
+        if loop.time() - due > self.network.patience:  # we were paused, and heard nobody
+            for timer in list(self._timers):
+                self._arm(timer)
         if (message := self.ask("heartbeat", self.me, self._state)) is not None:
             for peer in self._setup.peers:
                 self._link(peer).beat(message, self.network.patience)
-        asyncio.get_running_loop().call_later(self.network.pulse, self.guarded, self._beat)
+        due = loop.time() + self.network.pulse
+        loop.call_at(due, self.guarded, self._beat, due)
 
     def _report(self) -> None:
         busy = any(link.queue for link in self._links.values()) or any(

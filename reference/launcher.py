@@ -20,7 +20,7 @@ from model.system import System
 from reference import resource
 from reference.events import EventLog
 from reference.host import Host, Standing
-from reference.network import DEFAULT_TICK, Network, Server
+from reference.network import Network, Server
 from reference.storage import Storage
 from reference.transport import listen
 from spec.errors import InputError
@@ -32,7 +32,7 @@ _GRACE_SECONDS = 5
 class Ring:
     """The processes of one run. Leaving the `with` block ends them all."""
 
-    def __init__(self, system: System, folder: Path, tick: float = DEFAULT_TICK) -> None:
+    def __init__(self, system: System, folder: Path, tick: float | None = None) -> None:
         if len(system.ring) > MAX_NODES:
             raise InputError(f"a ring of processes is limited to {MAX_NODES} nodes.")
         if earlier := next(make_folder(folder).glob("node-*.json*"), None):

@@ -15,7 +15,6 @@ from reference.events import EventLog
 from reference.transport import Inbox
 from spec.protocol import Message
 
-DEFAULT_TICK = 1.0
 MAX_GARBAGE_EVENTS = 100
 
 
@@ -24,12 +23,20 @@ class Network:
     system: System  # the protocol, the ring and the initiators
     ports: Mapping[int | None, int]  # by id; None is the resource
     name: str = ""  # only processes with the same name talk to each other
-    tick: float = DEFAULT_TICK  # the seconds of a timer of length 1
+    given_tick: float | None = None
     version: int = 0  # of the membership
 
     @property
     def label(self) -> str:
         return f"{self.system.protocol.name} {self.name}".strip()
+
+    @property
+    def tick(self) -> float:
+        """The seconds of a timer of length 1. By default a large ring gets more time.
+
+        Heartbeats go between all pairs, and one machine has to carry them all.
+        """
+        return self.given_tick or max(1, len(self.system.ring) ** 2 / 200)
 
     @property
     def patience(self) -> float:
@@ -39,7 +46,7 @@ class Network:
     @property
     def pulse(self) -> float:
         """The time between heartbeats."""
-        return self.tick / 8
+        return self.tick / 5
 
 
 class Server(ABC):
@@ -53,6 +60,7 @@ class Server(ABC):
         self.codec = Codec(self.protocol)
         self._inbox = Inbox(network.label, me, senders, self.codec, self._deliver, self._garbage)
         self._garbage_events = 0
+        self.forget_answers()
 
     @abstractmethod
     def boot(self, port: int) -> None: ...
@@ -60,9 +68,9 @@ class Server(ABC):
     @abstractmethod
     def receive(self, sender: int, message: Message, is_heartbeat: bool) -> None: ...
 
-    def ask(self, *question: Any) -> Any:
-        # `Handlers` keeps every answer, which a process that runs for months must not.
-        return Handlers(self.protocol).ask(*question)
+    def forget_answers(self) -> None:
+        """`Handlers` keeps every answer, which a process that runs for months must not."""
+        self.ask = Handlers(self.protocol).ask
 
     def guarded(self, step: Callable[..., None], *args: Any) -> bool:
         """Takes the step unless the process is stopping. A step that fails stops it."""

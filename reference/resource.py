@@ -25,6 +25,7 @@ class Resource(Server):
         if not isinstance(message, Write) or not isinstance(message.token, int):
             self._garbage("a message that is not a write")
             return
+        self.forget_answers()
         accepted = self.ask("accepts", self._highest, message.token)
         if accepted:
             self._highest = max(self._highest, message.token)

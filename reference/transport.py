@@ -25,6 +25,7 @@ VERSION = 1
 MAX_LINE = 1 << 20
 MAX_STRANGERS = 256  # connections that have not said hello
 HELLO_SECONDS = 10
+_BACKLOG = 256
 _FIRST_RETRY, _LAST_RETRY = 0.005, 0.1
 _BROKEN = (OSError, EOFError, ValueError, RecursionError, asyncio.LimitOverrunError)
 
@@ -45,7 +46,7 @@ class Frame(msgspec.Struct, omit_defaults=True):
 
 def listen(port: int = 0) -> socket.socket:
     try:
-        return socket.create_server((HOST, port), backlog=1024)
+        return socket.create_server((HOST, port), backlog=_BACKLOG)
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise InputError(f"cannot listen on {HOST}:{port}: {cause}.") from error
@@ -72,9 +73,17 @@ class Inbox:
         self._codec, self._deliver, self._on_garbage = codec, deliver, on_garbage
         self._latest = dict.fromkeys(senders, 0)
         self._strangers: dict[asyncio.StreamWriter, None] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def open(self, listener: socket.socket) -> asyncio.Server:
-        return await asyncio.start_server(self._serve, sock=listener, limit=MAX_LINE, backlog=128)
+        return await asyncio.start_server(
+            self._accept, sock=listener, limit=MAX_LINE, backlog=_BACKLOG
+        )
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # A task of our own: asyncio prints a traceback if its own is cancelled at shutdown.
+        self._tasks.add(task := asyncio.create_task(self._serve(reader, writer)))
+        task.add_done_callback(self._tasks.discard)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -84,7 +93,7 @@ class Inbox:
                 if self._take(sender, frame) and not frame.heartbeat:
                     writer.write(_line(frame.stamp))
                     await writer.drain()
-        except (OSError, EOFError, asyncio.CancelledError):
+        except (OSError, EOFError):
             pass
         except (*_BROKEN, msgspec.DecodeError) as error:
             self._on_garbage(str(error)[:200])

@@ -34,7 +34,7 @@ class Diagnosis:
         if all(self.run.is_through(i) and not node.snag for i, node in enumerate(self.nodes)):
             return self._loose_end() or self._bad_result()
         starved = {i: wanted for i in range(len(self.nodes)) for wanted in self._hunger(i)}
-        future = Continuation(self.nodes, self.rules, starved)
+        future = Continuation(self.run, self.rules, starved)
         # One fault has echoes downstream. The fault itself is where the run gets to.
         for reached in (True, False):
             for index, node in enumerate(self.nodes):
@@ -151,7 +151,9 @@ class Diagnosis:
         behind = [node for node in self.nodes if node.taken < len(node.inputs)]
         complete = self.ending == "complete"
         # A step is atomic. With nothing else under way, a send that is missing was lost.
-        at_rest = self.ending == "unknown" and not behind
+        # Where receipts are logged, a node without any may simply have had none yet.
+        unsure = len({node.receipts for node in self.nodes if node.inputs}) > 1
+        at_rest = self.ending == "unknown" and not behind and not unsure
         for node in owing:
             if complete or node.log.exit is not None:
                 return self._unsent(node)

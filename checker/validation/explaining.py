@@ -8,7 +8,7 @@ A send may be logged later than its step, as when another thread does the sendin
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, NodeLog
 from checker.validation.rules import Rules
@@ -16,6 +16,7 @@ from spec.protocol import Message, Reaction, Setup
 
 # The message received (None for a start), how many it sent, its rule, and the index of its event.
 LocalStep: TypeAlias = tuple[Message, int, str, int]
+Starts: TypeAlias = Literal["logged", "late", "early"]
 
 _WORK_AN_EVENT, _LEAST_WORK = 50, 10_000
 _SNAGS = {SEND: "no-cause", LEADER: "other-leader", START: "guard"}
@@ -53,27 +54,29 @@ class Explanation:
                 return step
         raise AssertionError("nothing is owed")
 
-    def unreceived(self) -> list[Message]:
-        """The inputs that no step receives, in order."""
+    def unreceived(self, among: int | None = None) -> list[Message]:
+        """Those of the inputs, or of the first `among`, that no step receives."""
         received = Counter(step[0] for step in self.steps)
         left = []
-        for message in self.inputs:
+        for message in self.inputs[:among]:
             received[message] -= 1
             if received[message] < 0:
                 left.append(message)
         return left
 
 
-def explain(
-    log: NodeLog, inputs: Sequence[Message], rules: Rules, early_start: bool
-) -> Explanation:
+def explain(log: NodeLog, inputs: Sequence[Message], rules: Rules, starts: Starts) -> Explanation:
     """The explanation that leaves nothing open, or else the one that gets furthest.
 
-    Unless `early_start`, an unlogged start goes before a logged receipt only if it has to.
+    A start that is not logged is a last resort, or with `starts` "early" the first choice. If the
+    others' are "logged", only a send that needs it at once is a reason to assume one.
     """
     me, events, end = log.id, log.events, len(log.events)
     can_start, receive = rules.can_start, rules.receive
-    receipts, may_guess_start = log.has(RECEIVE), not log.has(START)
+    receipts = log.has(RECEIVE)
+    may_start_before = {START}
+    if not log.has(START):
+        may_start_before |= {SEND} if starts == "logged" else {SEND, RECEIVE, LEADER}
     work = _LEAST_WORK + _WORK_AN_EVENT * (end + len(inputs))
     steps: list[LocalStep] = []
     sends: list[Message] = []
@@ -100,8 +103,8 @@ def explain(
                 continue
             if resumed:
                 resumed = False
-            elif (kind is START or (may_guess_start and kind)) and can_start(me, state):
-                starting = kind is not RECEIVE or early_start
+            elif kind in may_start_before and can_start(me, state):
+                starting = kind is START or starts == "early"
                 choices.append((at, state, taken, shown, len(steps), len(sends), not starting))
             if starting:
                 message, reaction, starting = None, rules.start(me, state), False

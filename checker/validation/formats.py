@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
+from click import unstyle
 from webencodings import decode
 
 from checker.validation.logs import Logs, Place
@@ -52,7 +53,7 @@ def _lines(path: str) -> Iterator[str]:
             while line:
                 if len(line) >= MAX_LINE - 1:
                     raise InputError(f"{path} has a line of over {MAX_LINE:,} characters.")
-                yield line
+                yield unstyle(line) if "\x1b" in line else line
                 line = text.readline(MAX_LINE)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from error

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from checker.validation import formats
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, Logs, NodeLog
 from checker.validation.rules import require_plain_ring
-from checker.validation.vocabulary import BOOT, FIELDS, IGNORE, STOP, Vocabulary, as_id, is_blank
+from checker.validation.vocabulary import BOOT, FIELDS, IGNORE, STOP, Vocabulary, as_id
 from reference import events as own_format
 from spec import registry
 from spec.errors import InputError, unknown_name
@@ -22,6 +22,7 @@ from spec.errors import InputError, unknown_name
 MAX_EVENTS = 20_000_000
 _MAX_REMEMBERED = 50_000
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".log", ".txt")
+_BLANKS = frozenset({"", "-", "null", "NULL", "None", "none", "nil"})
 _HEAD = ("node", "event", "to", "from")
 
 
@@ -42,7 +43,7 @@ class _Shape:
         head = _HEAD if "event" in columns else (*_HEAD, "type")
         self.head = self._getter(head)
         self.body = self._getter(columns.keys() - {*_HEAD})
-        self.heads: dict[Any, _Head] = {}
+        self._worst_first = [(n, field) for field, names in columns.items() for n in names[::-1]]
         self.events: dict[Any, Event | None] = {}
 
     def _getter(self, fields: Iterable[str]) -> Callable[[dict[str, Any]], Any]:
@@ -50,12 +51,12 @@ class _Shape:
         return itemgetter(*names) if names else lambda record: ()
 
     def fields(self, record: dict[str, Any]) -> dict[str, Any]:
-        return {
-            field: record[name]
-            for field, names in self.columns.items()
-            for name in reversed(names)
-            if not is_blank(record[name])
-        }
+        found = {}
+        for name, field in self._worst_first:
+            value = record[name]
+            if value is not None and (type(value) is not str or value.strip() not in _BLANKS):
+                found[field] = value
+        return found
 
 
 def read_logs(
@@ -64,8 +65,9 @@ def read_logs(
     logs = Logs(_files(paths))
     compiled = [_compile(pattern, vocabulary) for pattern in patterns]
     room = MAX_EVENTS
+    shapes: dict[tuple[str, ...], _Shape] = {}
     for number, path in enumerate(logs.files):
-        reader = _Reader(logs, number, vocabulary)
+        reader = _Reader(logs, number, vocabulary, shapes)
         room -= reader.read(formats.records(path, compiled, vocabulary.is_header, logs), room)
     return logs
 
@@ -104,10 +106,13 @@ def _compile(pattern: str, vocabulary: Vocabulary) -> re.Pattern[str]:
 class _Reader:
     """Reads one file."""
 
-    def __init__(self, logs: Logs, number: int, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, logs: Logs, number: int, vocabulary: Vocabulary, shapes: dict[tuple[str, ...], _Shape]
+    ) -> None:
         self.logs, self.vocabulary = logs, vocabulary
         self.path, self.origin = logs.files[number], logs.pack(number, 0)
-        self.shapes: dict[tuple[str, ...], _Shape] = {}
+        self.shapes = shapes
+        self.heads: dict[tuple[_Shape, Any], _Head] = {}  # may depend on the file's name
 
     @cached_property
     def owner(self) -> int | None:
@@ -117,12 +122,12 @@ class _Reader:
 
     def read(self, records: formats.Records, room: int) -> int:
         """Returns how many events it found."""
-        shapes, origin, count = self.shapes, self.origin, 0
+        shapes, heads, origin, count = self.shapes, self.heads, self.origin, 0
         for line, record in records:
             shape = shapes.get(tuple(record)) or self._shape(record)
             try:
                 try:
-                    node, kind = shape.heads[shape.head(record)]
+                    node, kind = heads[shape, shape.head(record)]
                 except (KeyError, TypeError):
                     node, kind = self._head(shape, record, origin + line)
                 if node is None:
@@ -157,7 +162,7 @@ class _Reader:
 
     def _head(self, shape: _Shape, record: dict[str, Any], place: int) -> _Head:
         head = self._who_and_what(shape, shape.fields(record), place)
-        _remember(shape.heads, shape.head(record), head)
+        _remember(self.heads, (shape, shape.head(record)), head)
         return head
 
     def _who_and_what(self, shape: _Shape, fields: dict[str, Any], place: int) -> _Head:
@@ -191,7 +196,7 @@ class _Reader:
             node.exit = place
         if kind != BOOT or record.get("format") != own_format.FORMAT:
             return
-        if record.get("version") != own_format.VERSION:
+        if str(record.get("version")) != str(own_format.VERSION):
             raise InputError(
                 f"the log has version {record.get('version')!r}, and this release reads version "
                 f"{own_format.VERSION}"
@@ -225,7 +230,7 @@ class _Reader:
                 raise InputError("the leader event has no field `leader` or `id`")
             leader = fields.get("leader", fields.get("id"))
             return LEADER, None if leader is None else as_id(leader)
-        if self.vocabulary.event(fields.get("type")) == kind:
+        if "event" not in fields and self.vocabulary.event(fields.get("type")) == kind:
             del fields["type"]
         message = self.vocabulary.message(fields)
         return None if message is None else (kind, message)

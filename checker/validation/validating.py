@@ -8,9 +8,9 @@ from os import PathLike
 from typing import Any, Literal
 
 from checker.validation.diagnosis import Diagnosis, Ending, Finding
-from checker.validation.explaining import TooAmbiguous, explain
+from checker.validation.explaining import Starts, TooAmbiguous, explain
 from checker.validation.interleaving import Interleaving
-from checker.validation.logs import RECEIVE, SEND, Logs
+from checker.validation.logs import RECEIVE, SEND, START, Logs
 from checker.validation.reading import read_logs
 from checker.validation.rules import Rules, is_plain_ring, require_plain_ring
 from checker.validation.topology import infer_ring, require_members
@@ -161,10 +161,12 @@ def _judge(
     if stray := _stray_link(logs, ring):
         return Validation(*subject, "wrong", stray)
     rules, in_order = Rules(protocol), [logs.node(id) for id in ring]
-    for early_start in (False, True):
+    first: Starts = "logged" if any(log.has(START) for log in in_order) else "late"
+    attempts: tuple[Starts, ...] = first, "early"
+    for starts in attempts:
         try:
             nodes = [
-                explain(log, in_order[index - 1].sends(), rules, early_start)
+                explain(log, in_order[index - 1].sends(), rules, starts)
                 for index, log in enumerate(in_order)
             ]
         except TooAmbiguous:

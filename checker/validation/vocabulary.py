@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, cast, get_type_hints
 
 import msgspec
@@ -51,22 +52,30 @@ _MESSAGE = re.compile(r"\W*(?P<type>[a-z_]+(?:-[a-z]+)*)(?P<rest>.*)", re.IGNORE
 _NUMBER = re.compile(r"-?[0-9]+")
 
 
-def plain_word(word: object) -> str:
+@lru_cache(maxsize=1024)
+def plain_word(word: str) -> str:
     """`Node ID`, `node_id` and `nodeId` are one word."""
-    return re.sub(r"[\W_]+", "", str(word)).lower()
+    return re.sub(r"[\W_]+", "", word).lower()
 
 
-def is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str) and plain_word(value) in ("", "null", "none"))
+@lru_cache(maxsize=1024)
+def _parse_message(text: str) -> tuple[str, list[str]]:
+    """The type and the numbers in such as `election`, `ELECTION(8)` or `elected:8`."""
+    if match := _MESSAGE.fullmatch(text):
+        return match["type"], _NUMBER.findall(match["rest"])
+    raise InputError("the message has no type, such as election")
 
 
 def as_id(value: object) -> int:
     """8, "8", "8.0", "n8" and "node-8" are all 8."""
     if type(value) is int:
         return value
-    if match := _ID.fullmatch(str(value).strip().replace("\N{MINUS SIGN}", "-")):
+    text = str(value).strip()
+    if text.isdecimal() and len(text) <= MAX_ID_DIGITS:
+        return int(text)
+    if match := _ID.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
         return int(match["n"] or match["signed"])
-    raise InputError(f"{str(value)[:40]!r} is not an id. Ids are integers, as in 8 or n8")
+    raise InputError(f"{text[:40]!r} is not an id. Ids are integers, as in 8 or n8")
 
 
 def _meanings(table: Mapping[str, str]) -> dict[str, str]:
@@ -112,24 +121,22 @@ class Vocabulary:
         return len(columns) > 1 and not columns.keys().isdisjoint(("event", "type", "message"))
 
     def event(self, word: object) -> str | None:
-        return self._events.get(plain_word(word))
+        return self._events.get(plain_word(str(word)))
 
     def message(self, fields: Mapping[str, Any]) -> Message:
         """From a type and its fields, or from text such as `ELECTION(8)`. None if to be ignored."""
-        text = _MESSAGE.fullmatch(str(fields.get("type", fields.get("message", ""))))
-        if text is None:
-            raise InputError("the message has no type, such as election")
-        word = self._types.get(plain_word(text["type"]))
+        theirs, inline = _parse_message(str(fields.get("type", fields.get("message", ""))))
+        word = self._types.get(plain_word(theirs))
         if word == IGNORE:
             return None
         if word not in self._classes:
             raise InputError(
-                f"{text['type'][:40]!r} is no message of the protocol. Say what it is with "
-                f"--rename {text['type'][:40]}=election, =elected or =ignore"
+                f"{theirs[:40]!r} is no message of the protocol. Say what it is with "
+                f"--rename {theirs[:40]}=election, =elected or =ignore"
             )
         kind, hints = self._classes[word]
         given = dict(fields)
-        if len(inline := _NUMBER.findall(text["rest"])) == len(hints):
+        if len(inline) == len(hints):
             given |= zip(hints, inline, strict=True)
         elif "leader" in given and word == "elected":
             given.setdefault("id", given["leader"])
@@ -142,12 +149,12 @@ class Vocabulary:
                     f"the {word} message has no {name}. If it goes by another name, "
                     f"say so with --rename NAME={name}"
                 )
-            values[name] = _convert(given[name], hint)
+            values[name] = as_id(given[name]) if hint is int else _convert(given[name], hint)
         return cast(Message, kind(**values))
 
 
 def _convert(value: object, hint: Any) -> Any:
     try:
-        return as_id(value) if hint is int else msgspec.convert(value, hint, strict=False)
+        return msgspec.convert(value, hint, strict=False)
     except (msgspec.ValidationError, TypeError) as error:
         raise InputError(f"cannot read {str(value)[:40]!r}: {error}") from error

@@ -1,0 +1,108 @@
+import json
+import os
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from model.codec import Codec
+from model.loading import load_protocol
+from model.system import System
+from reference.network import Network
+from reference.storage import Storage
+from spec import ChangRoberts, InputError, ProtocolError
+
+SAMPLE = Path(__file__).with_name("storage-version-1.json").read_text()
+
+
+def opened(path, ring=(3, 8, 2), version=0):
+    network = Network(System(load_protocol("fenced-ring"), ring), {}, version=version)
+    return Storage(path, network, 8)
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "8.json").write_text(SAMPLE)
+    return tmp_path / "8.json"
+
+
+def test_the_stored_sample_opens_and_is_what_this_release_writes(path):
+    assert opened(path).value == 1
+    opened(fresh := path.with_name("fresh.json")).store(1)
+    assert fresh.read_text() == SAMPLE
+
+
+def test_a_write_that_fails_half_way_leaves_the_old_value(path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="No space"):
+        patch.setattr(os, "fsync", full)
+        opened(path).store(2)
+    assert opened(path).value == 1
+    opened(path).store(2)
+    assert (opened(path).value, list(path.parent.iterdir())) == (2, [path])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "damaged"),
+        (SAMPLE[:-9], "damaged"),
+        ("[1]", "not stable storage"),
+        (SAMPLE.replace('"value"', '"lost"'), "damaged"),
+        (SAMPLE.replace('"version": 1', '"version": 2'), "has version 2"),
+        (SAMPLE.replace('"node": 8', '"node": 3'), "the storage of 3"),
+        (SAMPLE.replace("fenced-ring", "epochs"), "under epochs"),
+    ],
+)
+def test_storage_that_cannot_be_trusted_is_refused_and_kept(path, text, words):
+    path.write_text(text)
+    with pytest.raises(InputError, match=words):
+        opened(path)
+    assert path.read_text() == text
+
+
+def test_a_version_names_one_membership_and_never_goes_back(path):
+    with pytest.raises(InputError, match="a higher number for others"):
+        opened(path, ring=(3, 8))
+    opened(path, ring=(3, 8), version=1).store(1)
+    with pytest.raises(InputError, match="from membership 1"):
+        opened(path)
+
+
+class Colour(Enum):
+    RED = 1
+
+
+@dataclass(frozen=True)
+class Box:
+    inside: object
+
+
+class Boxes(ChangRoberts):
+    pass
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text() | st.binary() | st.just(Colour.RED),
+    lambda inner: st.builds(Box, inner) | st.frozensets(inner) | st.lists(inner).map(tuple),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=60)
+@given(values)
+def test_values_read_back_equal(value):
+    codec = Codec(Boxes())
+    assert codec.decode(json.loads(json.dumps(codec.encode(value)))) == value
+
+
+def test_a_class_that_the_protocol_does_not_have_is_neither_written_nor_built():
+    with pytest.raises(ProtocolError, match="import the class Box"):
+        Codec(ChangRoberts()).encode(Box(1))
+    with pytest.raises(ValueError, match="Box"):
+        Codec(ChangRoberts()).decode(Codec(Boxes()).encode(Box(1)))
