@@ -1,0 +1,181 @@
+"""`conform`: model-checks a node program in any language."""
+
+import os
+import shlex
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from checker.cli.exports import Exports, export_options
+from checker.cli.options import (
+    Decorator,
+    RingCommand,
+    json_option,
+    parse_options,
+    parse_timers,
+    stacked,
+)
+from checker.cli.output import EXIT_STATUS, announce_compiling, progress_line, show, show_json
+from checker.conformance.conforming import conform
+from checker.conformance.families import FAMILIES
+from checker.conformance.outcome import Conformance
+from checker.conformance.programs import as_program
+from checker.conformance.settings import Settings
+from checker.report import conformance, gradescope
+from model.files import write_whole
+from spec.errors import InputError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_DECLARATIONS = {
+    "smallest-wins": "The smallest id is to win.",
+    "best-among-starters": "The best id of those that start is to win.",
+    "string-ids": "Ids are strings, and rank as text.",
+    "everyone-starts": "Every node starts before any message arrives.",
+    "no-announcement": "Only the winner has to learn the result.",
+}
+
+
+def _choice(name: str, choices: tuple[str, ...], help: str) -> Decorator:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+
+
+def _limit(name: str, help: str) -> Decorator:
+    default = getattr(Settings, name.replace("-", "_"))
+    kind = int if name.startswith("max") else float
+    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
+
+
+@click.command(cls=RingCommand, context_settings={"allow_interspersed_args": False})
+@click.argument("program", nargs=-1, metavar="-- COMMAND...")
+@click.option("--n", "-n", type=int, help="Every ring of 1 to N.  [default: 5; other protocols 3]")
+@click.option("--ids", metavar="IDS", help="Integers or words.  [default: 9,10,100,0,25,7,64,...]")
+@click.option("--ring", metavar="IDS", help="Only this ring.")
+@click.option(
+    "--protocol", default=Settings.protocol, show_default=True, metavar="|".join(FAMILIES)
+)
+@click.option("-o", "--option", multiple=True, metavar="NAME=VALUE", help="Of the standard rules.")
+@click.option("--strict", is_flag=True, help="Demand the standard rules, step by step.")
+@stacked(*(click.option(f"--{name}", is_flag=True, help=h) for name, h in _DECLARATIONS.items()))
+@_choice("--start", ("idle", "anytime"), "When a node may be told to start, which happens once.")
+@click.option("--elections", default=1, help="How many elections, one after another.")
+@_choice("--channel", ("fifo", "unordered"), "Whether links keep messages in order.")
+@click.option("--faults", multiple=True, metavar="NAME=BUDGET,...", help="As for `check`.")
+@click.option("--timers", default="accurate", metavar="accurate|premature[=K]", help="Likewise.")
+@click.option("--dead", default="", metavar="IDS", help="Who is down from the outset.")
+@_limit("timeout", "Seconds for one answer; three times that for the first.")
+@_limit("time-limit", "Seconds for the whole search.")
+@_limit("max-messages", "Most messages of one node in one run.  [default: 10(n+1) on a ring]")
+@_limit("max-histories", "Most histories to ask about.")
+@click.option("--max-memory", type=int, metavar="MB", help="[default: half of what is free]")
+@click.option("--junit", type=_FILE, help="Write JUnit XML.")
+@click.option("--gradescope", "results", type=_FILE, help="Write Gradescope's results.json.")
+@click.option("--points", default="", metavar="PROPERTY=N,...", help="For Gradescope; else 1 each.")
+@export_options
+@json_option
+def command(
+    program: tuple[str, ...],
+    option: tuple[str, ...],
+    faults: tuple[str, ...],
+    timers: str,
+    max_memory: int | None,
+    junit: Path | None,
+    results: Path | None,
+    points: str,
+    exports: Exports,
+    as_json: bool,
+    **settings: Any,
+) -> int:
+    """Check a node program, in any language, over every interleaving.
+
+    The program runs with your rights: this is no sandbox.
+    """
+    settings |= {
+        "options": parse_options(option),
+        "faults": ",".join(faults),
+        "premature": parse_timers(timers),
+        "max_memory": None if max_memory is None else max_memory * 1_000_000,
+    }
+    as_program(program)
+    worth = gradescope.parse_points(points, gradescope.graded(Settings(**settings)))
+    if points and not results:
+        raise InputError("--points is for --gradescope FILE.")
+    if exports.graph:
+        raise InputError("--graph needs a protocol to search. Use it with check or run.")
+    for path in filter(None, (junit, results)):
+        if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a long name)
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
+
+    announce_compiling()
+    with _ending_tidily(), progress_line() as update:
+        found = conform(
+            program,
+            on_progress=lambda n, asked: update(lambda _: f"Rings of {n}: {asked:,} histories"),
+            **settings,
+        )
+    if junit:
+        from checker.report.junit import to_junit
+
+        write_whole(junit, to_junit(found))
+    if results:
+        write_whole(results, gradescope.to_gradescope(found, worth))
+    saved = _export(found, exports) if exports.wanted else []
+    if as_json:
+        show_json(found.to_json())
+    else:
+        show(saved, conformance.report(found))
+    return EXIT_STATUS[found.verdict]
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """Takes a request to terminate as Ctrl-C, so that the program's processes are ended too."""
+    in_main = threading.current_thread() is threading.main_thread()
+    signals = [signal.SIGTERM, signal.SIGHUP] if in_main else []
+    fatal = [number for number in signals if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _export(found: Conformance, exports: Exports) -> list[str]:
+    """Writes the files asked for, and each node's lines beside a trace. Says how to replay."""
+    traces, checks = found.traces, found.checks
+    notes = [*conformance.summary(found), *found.warnings.values()]
+    if found.variant:
+        notes.append(conformance.variant_line(found))
+    if found.departure:
+        notes.append(f"It first leaves the standard rules where {found.departure.reason}.")
+    # A departure that fails nothing must not be taken for the shortest counterexample.
+    traces = {name: trace for name, trace in traces.items() if name in checks} or traces
+    exports.write(
+        found.scope,
+        found.verdict,
+        traces,
+        system=found.system,
+        properties=checks,
+        notes=notes,
+        choices=False,
+    )
+    paths = [(name, exports.save_traces / name) for name in traces] if exports.save_traces else []
+    if exports.save and exports.save.is_file() and traces:
+        shortest = min(traces, key=lambda name: len(traces[name].steps))
+        paths.append((shortest, exports.save.with_suffix("")))
+    lines = []
+    for name, stem in paths:
+        inputs, culprit = found.replays[name]
+        for id, given in inputs.items():
+            write_whole(f"{stem}.n{id}.jsonl", "".join(f"{line}\n" for line in given))
+        if culprit is not None:
+            file = shlex.quote(f"{stem}.n{culprit}.jsonl")
+            lines.append(f"Saved {name}, with each node's lines: {found.program.name} < {file}")
+    return lines

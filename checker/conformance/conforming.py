@@ -1,0 +1,218 @@
+"""`conform`: every interleaving of a node program, on rings of rising size."""
+
+import dataclasses
+from typing import Any
+
+from checker.checking import check
+from checker.conformance.comparing import Comparison
+from checker.conformance.foreign import FIRINGS_A_ROUND
+from checker.conformance.history import History
+from checker.conformance.misbehaviour import Misbehaviour
+from checker.conformance.oracle import Oracle
+from checker.conformance.outcome import RULES, WIRE, Conformance, Finding, Replay, on_ring
+from checker.conformance.programs import NodeClass, ProgramLike, as_program
+from checker.conformance.searching import OnProgress, Searcher, is_cut
+from checker.conformance.settings import Settings
+from checker.results import PropertyResult, Result
+from model.loading import options_of
+from model.narration import describe_action
+from model.rings import Ring
+from model.system import System
+from model.trace import Trace
+from spec.errors import InputError
+from spec.protocol import Protocol
+
+_WORST_FIRST = ("violated", "not-applicable", "not-checked", "inconclusive", "holds")
+_UNFINISHED = "not violated in what was searched"
+_ASKED_AGAIN_UP_TO = 2  # nodes, where each history costs a launch
+_MOST_ASKED_AGAIN = 60
+
+
+def conform(
+    program: ProgramLike, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Conformance:
+    """Checks a command or a Python class. `settings` are the fields of `Settings`."""
+    found = Conformance(as_program(program), Settings(**settings))
+    if isinstance(found.program, NodeClass) and found.settings.family.addressed:
+        raise InputError("a class can be checked only as chang-roberts. Give a command.")
+    oracle = Oracle(found.program, found.settings)
+    try:
+        _Examination(found, Searcher(oracle, on_progress)).run()
+    finally:
+        oracle.close()
+    return found
+
+
+class _Examination:
+    def __init__(self, found: Conformance, searcher: Searcher) -> None:
+        self.found = found
+        self.settings = found.settings
+        self.searcher = searcher
+        self.oracle = searcher.oracle
+        self._small = 0  # how many histories are of the smallest rings
+
+    def run(self) -> None:
+        found, oracle = self.found, self.oracle
+        for ids in self.settings.id_sets:
+            self._search(ids)
+            if not found.is_complete:
+                break
+        self._audit()
+        if not oracle.unreliable:
+            self._compare()
+        found.incomplete = found.incomplete or oracle.limit
+        self._settle_verdicts()
+        self._add_notes()
+        if found.is_complete:
+            ids = found.sizes[-1]
+            found.system = System(self.searcher.recorded, ids, self.settings.scenario(ids))
+        found.histories = sum(bool(each.lines) for each in oracle.histories)
+        found.launches, found.resettable = oracle.pool.launches, oracle.resettable
+        found.elects = any(x.answer and x.answer.leader == x.me for x in oracle.histories)
+
+    def _search(self, ids: Ring) -> None:
+        found, oracle = self.found, self.oracle
+        result, failing_run = self.searcher.search(ids)
+        found.sizes.append(ids)
+        found.rings += result.rings
+        found.states += result.states
+        found.transitions += result.transitions
+        found.incomplete = oracle.limit or result.incomplete
+        if len(ids) <= _ASKED_AGAIN_UP_TO or not self._small:
+            self._small = min(len(oracle.histories), _MOST_ASKED_AGAIN)
+        for name, new in result.properties.items():
+            if new.trace and is_cut(new.trace):
+                new = PropertyResult("inconclusive", new.statement, _UNFINISHED)
+            old = found.properties.get(name, new)
+            found.properties[name] = min(old, new, key=lambda x: _WORST_FIRST.index(x.verdict))
+        if oracle.unreliable:
+            self._fail(oracle.unreliable.failure, oracle.unreliable.history, failing_run)
+        elif failing_run:
+            history = next(x for x in self.searcher.histories_in(failing_run) if x.failure)
+            assert history.failure
+            if history.failure.kind == "message-budget" and self.searcher.is_unfair(failing_run):
+                found.incomplete = (
+                    f"Node {history.me} {history.failure.what}, but the run that shows it holds a "
+                    "message back for ever, and ends once that is delivered."
+                )
+            else:
+                self._fail(history.failure, history, failing_run)
+        elif found.is_complete:
+            self._weigh_traffic(ids, result)
+
+    def _fail(self, how: Misbehaviour, history: History | None, run: Trace | None) -> None:
+        found = self.found
+        who = f"node {history.me}" if history else "the program"
+        found.misbehaviour, found.failure = how, Finding(f"{who} {how.what}", run)
+        found.replays.pop(WIRE, None)
+        if run:
+            found.replays[WIRE] = self.searcher.replay(run, history)
+        elif history:
+            found.replays[WIRE] = Replay({history.me: history.transcript()}, history.me)
+
+    def _weigh_traffic(self, ids: Ring, result: Result) -> None:
+        settings = self.settings
+        if settings.is_hostile or "extra-traffic" in self.found.warnings or not result.messages:
+            return
+        # A program that keeps to the rules sends what they send.
+        if any(self.searcher.comparison.departures(self.oracle.histories)):
+            usual = self._standard_result(ids, settings.ring is None).messages
+            if usual and result.messages.max > (most := usual.max * settings.elections):
+                self.found.warnings["extra-traffic"] = (
+                    f"On a ring of {len(ids)} it sends up to {result.messages.max} messages, "
+                    f"where {settings.standard.name} sends at most {most}."
+                )
+
+    def _standard_result(self, ring: Ring, every_order: bool) -> Result:
+        """How the built-in protocol does in one election on the same ring and conditions."""
+        scenario, merit = self.settings.scenario(ring), self.settings.naming.merit
+        dead = tuple(map(merit, scenario.dead))
+        scenario = dataclasses.replace(scenario, dead=dead, elections=1, max_link=None)
+        rings: dict[str, Any] = {"ids" if every_order else "ring": tuple(map(merit, ring))}
+        memory = self.settings.max_memory
+        return check(**rings, protocol=self.settings.standard, max_memory=memory, **vars(scenario))
+
+    def _audit(self) -> None:
+        """A counterexample counts only if fresh copies of the program bear it out."""
+        found, oracle = self.found, self.oracle
+        suspicious: dict[History, None] = {}
+        for trace in filter(None, (each.trace for each in found.checks.values())):
+            answered = (x.steps()[-1] for x in self.searcher.histories_in(trace) if x.answer)
+            suspicious |= dict.fromkeys({x.me: x for x in answered}.values())
+        known = oracle.unreliable
+        leftover = oracle.audit(suspicious, self._small)
+        if oracle.unreliable and not known:
+            history = oracle.unreliable.history
+            run = self.searcher.run_to([history], found.sizes)
+            self._fail(oracle.unreliable.failure, history, run)
+        elif leftover and not found.failure:
+            self._fail(leftover, None, None)
+
+    def _compare(self) -> None:
+        found, histories, searcher = self.found, self.oracle.histories, self.searcher
+        departures = list(searcher.comparison.departures(histories))
+        if run := searcher.run_to(departures, found.sizes):
+            history = next(iter(searcher.comparison.departures(searcher.histories_in(run))))
+            step = describe_action(run.steps[-1].action) if run.steps else f"{history.me} gets init"
+            difference = searcher.comparison.shadow(history).difference
+            found.departure = Finding(f"{step}, and {difference}", run)
+            found.replays[RULES] = searcher.replay(run, history)
+        if found.failure and found.misbehaviour and found.misbehaviour.kind != "message-budget":
+            return
+        if not run:
+            if found.is_complete and not self.oracle.limit:
+                found.variant = _title(self.settings.standard)
+            return
+        for variant in self.settings.family.variants(self.settings.size):
+            if not any(Comparison(variant, self.oracle.wire).departures(histories)):
+                found.variant = _title(variant)
+                return
+
+    def _settle_verdicts(self) -> None:
+        found, how = self.found, self.found.misbehaviour
+        for name, each in found.properties.items():
+            if each.verdict == "not-applicable":
+                continue
+            if self.oracle.unreliable:
+                each = PropertyResult("inconclusive", each.statement, "its answers are unreliable")
+            elif each.trace:
+                found.replays[name] = self.searcher.replay(each.trace)
+            elif name == "termination" and found.failure and how and how.kind == "message-budget":
+                each = PropertyResult("violated", each.statement, *found.failure)
+                found.replays[name] = found.replays[WIRE]
+            elif each.verdict != "not-checked" and not found.is_complete:
+                each = PropertyResult("inconclusive", each.statement, _UNFINISHED)
+            found.properties[name] = each
+        repeated = found.properties["announce-once"]
+        if repeated.verdict == "violated" and not self.settings.strict:
+            warning = f"announce-once is violated{on_ring(repeated.trace)}: {repeated.reason}."
+            found.warnings = {"announce-once": warning} | found.warnings
+
+    def _add_notes(self) -> None:
+        found, settings = self.found, self.settings
+        if settings.naming.are_words:
+            found.notes.append(f"In the runs, {settings.naming.legend()}.")
+        timeouts = (each for each in self.oracle.histories if each.last.kind == "timeout")
+        if any(each.firings(each.last.detail) > FIRINGS_A_ROUND for each in timeouts):
+            found.notes.append(
+                f"Timers of one length fire in any order, but after each {FIRINGS_A_ROUND} "
+                "firings a timer waits for those that have fired less often."
+            )
+        if not settings.is_hostile:
+            return
+        traces = {name: each.trace for name, each in found.properties.items() if each.trace}
+        rings = {trace.ring for trace in traces.values()}
+        theirs = {ring: self._standard_result(ring, every_order=False).traces for ring in rings}
+        if shared := [name for name, trace in traces.items() if name in theirs[trace.ring]]:
+            found.notes.append(
+                f"The built-in {settings.standard.name} also violates {', '.join(shared)} on that "
+                "ring under these conditions, so following its rules is not enough here."
+            )
+
+
+def _title(protocol: Protocol[Any]) -> str:
+    plain = options_of(type(protocol)())
+    chosen = [
+        f"{key}={value}" for key, value in options_of(protocol).items() if value != plain[key]
+    ]
+    return f"{protocol.name} ({', '.join(chosen)})" if chosen else protocol.name

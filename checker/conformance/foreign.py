@@ -1,0 +1,185 @@
+"""A program as a `spec.Protocol`, so that the same explorer runs on its answers."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+from checker.conformance.comparing import Comparison
+from checker.conformance.history import History
+from checker.conformance.oracle import Oracle
+from checker.conformance.wire import MAX_TIMER_LENGTH, Body, Input
+from model import handlers
+from model.scenario import Scenario
+from model.values import fields_of, to_json
+from spec.protocol import Meaning, Message, Protocol, Reaction, Send, Setup, Status, Timer
+
+FIRINGS_A_ROUND = 2
+_ROUNDS = handlers.MAX_TIMER_LENGTH // MAX_TIMER_LENGTH
+_UNKNOWN = -1
+_STUCK = (Timer("no answer"),)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Two nodes are in the same state only if they have the same history."""
+
+    participant: bool | None = None
+    leader: int | None = None
+    _history: int = _UNKNOWN
+    _cut: bool = False  # the program failed here, or was not asked
+    _election: int = 1
+    _started: bool = False  # these three are of the present election
+    _touched: bool = False
+    _old_leader: int | None = None  # which it may still show, and which does not count
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: to_json(v) for name, v in fields_of(self).items() if name[0] != "_"}
+
+
+@dataclass(frozen=True, slots=True)
+class TimedNode(Node):
+    timers: tuple[str, ...] = ()
+
+
+class Foreign(Protocol[Node]):
+    name = "node program"
+
+    def __init__(self, oracle: Oracle, comparison: Comparison, asks: bool = True) -> None:
+        self.oracle = oracle
+        self.comparison = comparison
+        self.asks = asks
+        self.settings = settings = oracle.settings
+        self.rules = settings.standard.rules
+        self.properties = settings.properties
+        self.knows = settings.family.knows
+        self.acknowledged = settings.family.acknowledged
+        self.starters_only = settings.best_among_starters
+
+    def history(self, state: Node) -> History | None:
+        return None if state._history == _UNKNOWN else self.oracle.histories[state._history]
+
+    def initial(self, me: int, setup: Setup) -> Node:
+        blank = TimedNode() if self.settings.family.addressed else Node()
+        return self._step(me, blank, Input("init", detail=Setup(setup.peers))).state
+
+    def can_start(self, me: int, state: Node) -> bool:
+        if state._cut or state._started:
+            return False
+        if self.settings.start == "anytime":
+            return True
+        busy = state._touched if state.participant is None else state.participant
+        return state.leader is None and not busy
+
+    def start(self, me: int, state: Node) -> Reaction[Node]:
+        given = Input("start", detail=state._election)
+        return self._step(me, replace(state, _started=True), given)
+
+    def receive(self, me: int, state: Node, message: Message) -> Reaction[Node]:
+        assert isinstance(message, Body)
+        return self._step(me, state, Input("receive", message))
+
+    def timers(self, me: int, state: Node) -> tuple[Timer, ...]:
+        # Pending work keeps a node without an answer from passing for the end of a run.
+        history = self.history(state)
+        if history is None or history.answer is None or state._cut:
+            return _STUCK
+        return tuple(_aged(timer, history) for timer in history.answer.timers)
+
+    def timeout(self, me: int, state: Node, timer: Timer) -> Reaction[Node]:
+        return self._step(me, state, Input("timeout", detail=timer.name))
+
+    def send_failed(self, me: int, state: Node, to: int, message: Message) -> Reaction[Node]:
+        assert isinstance(message, Body)
+        return self._step(me, state, Input("send_failed", message, to))
+
+    def reconfigure(self, me: int, state: Node, setup: Setup) -> Reaction[Node]:
+        return self._step(me, state, Input("membership", detail=Setup(setup.peers)))
+
+    def recover(self, me: int, stable: None, setup: Setup) -> Reaction[Node]:
+        state = self.initial(me, setup)
+        starts = self.settings.standard.defines("recover")
+        return self.start(me, state) if starts else Reaction("boot", state)
+
+    def next_election(self, me: int, state: Node) -> Node:
+        after = self._step(me, state, Input("election")).state
+        old = state._old_leader if state.leader is None else state.leader
+        again = replace(after, leader=None, _old_leader=old, _started=False, _touched=False)
+        return replace(again, _election=state._election + 1)
+
+    def status(self, me: int, state: Node) -> Status:
+        if state._cut:  # the model cuts a run off at an epoch past its bound
+            return Status(state.leader, bool(state.participant), Scenario.max_epoch + 1)
+        return Status(state.leader, state.participant)
+
+    def meaning(self, message: Message) -> Meaning | None:
+        assert isinstance(message, Body)
+        standard = self.oracle.wire.standard_form(message)
+        return None if standard is None else self.settings.standard.meaning(standard)
+
+    def merit(self, id: int) -> int:
+        return self.settings.naming.merit(id)
+
+    def _step(self, me: int, state: Node, given: Input) -> Reaction[Node]:
+        history = (
+            None if state._cut else self.oracle.after(me, self.history(state), given, self.asks)
+        )
+        if history is None:
+            return Reaction("not asked", replace(state, _history=_UNKNOWN, _cut=True))
+        rule, answer = self.comparison.label(history), history.answer
+        if answer is None or history.failure:
+            return Reaction(f"{rule}: fails", replace(state, _history=history.number, _cut=True))
+        still_old = state._old_leader is not None and not self._renews(history, state._old_leader)
+        timers = (
+            {"timers": tuple(t.name for t in answer.timers)} if self.knows != "successor" else {}
+        )
+        after = replace(
+            state,
+            participant=answer.participant,
+            leader=None if still_old else answer.leader,
+            _history=history.number,
+            _touched=given.kind != "init",
+            _old_leader=state._old_leader if still_old else None,
+            **timers,  # type: ignore[arg-type]
+        )
+        sends = (body if to is None else Send(to, body) for to, body in answer.sends)
+        return Reaction(rule, after, *sends)
+
+    def _renews(self, history: History, old: int) -> bool:
+        """Whether this step may have told the node the result of the present election."""
+        answer, (kind, received, _) = history.answer, history.last
+        assert answer is not None
+        if answer.leader != old or (old == history.me and not answer.participant):
+            return True
+        if any((m := self.meaning(body)) and m.kind == "announcement" for _, body in answer.sends):
+            return True
+        if kind != "receive":
+            return False
+        meaning = self.meaning(received)
+        return meaning is None or meaning.kind == "announcement"
+
+
+def _aged(timer: Timer, history: History) -> Timer:
+    """Among timers of one length, one that has fired more often waits for the others.
+
+    Histories never repeat, so a run in which one timer starves another for ever would not show as
+    an unfair loop. It would use up the message budget of a node that has done nothing wrong.
+    """
+    rounds = min(history.firings(timer.name) // FIRINGS_A_ROUND, _ROUNDS - 1)
+    return timer._replace(length=(timer.length - 1) * _ROUNDS + rounds + 1)
+
+
+class Probe(Foreign):
+    """Breaks a property at just the given histories, so a search finds the shortest run to one."""
+
+    def __init__(
+        self, oracle: Oracle, comparison: Comparison, targets: Collection[History]
+    ) -> None:
+        super().__init__(oracle, comparison, asks=False)
+        self.properties, self.starters_only = ("maximality",), False
+        self._targets = {history.number for history in targets}
+        self._stranger = max(self.settings.naming.ids) + 1
+
+    def status(self, me: int, state: Node) -> Status:
+        if state._history in self._targets:
+            return Status(self._stranger, None)
+        return super().status(me, state)._replace(leader=None)

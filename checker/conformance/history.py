@@ -1,0 +1,37 @@
+"""A node's state is all that has happened to it. Whatever it hides follows from that."""
+
+from dataclasses import dataclass, field
+
+from checker.conformance.misbehaviour import Misbehaviour
+from checker.conformance.wire import Answer, Input
+
+
+@dataclass(eq=False, slots=True)
+class History:
+    number: int
+    me: int
+    parent: "History | None"
+    last: Input
+    lines: bytes  # for the last input; none where a new election is called
+    answer: Answer | None = None
+    failure: Misbehaviour | None = None
+    spent: int = 0  # of the message budget
+    known: frozenset[int] = frozenset()  # the nodes that it has been told of
+    children: dict[Input, "History"] = field(default_factory=dict)
+
+    def steps(self) -> list["History"]:
+        """Its beginnings that end in a line for the program, shortest first."""
+        steps: list[History] = []
+        step: History | None = self
+        while step:
+            if step.lines:
+                steps.append(step)
+            step = step.parent
+        return steps[::-1]
+
+    def firings(self, timer: str) -> int:
+        return sum(step.last == Input("timeout", detail=timer) for step in self.steps())
+
+    def transcript(self) -> list[str]:
+        """The exact lines that bring a fresh copy of the program here."""
+        return b"".join(step.lines for step in self.steps()).decode().splitlines()

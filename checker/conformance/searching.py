@@ -1,0 +1,114 @@
+"""Runs the explorer on a program's answers."""
+
+from collections.abc import Callable, Collection
+from itertools import islice
+from typing import Any, TypeAlias
+
+from checker.checking import check
+from checker.conformance.comparing import Comparison
+from checker.conformance.foreign import Foreign, Node, Probe
+from checker.conformance.history import History
+from checker.conformance.oracle import Oracle
+from checker.conformance.outcome import Replay
+from checker.results import Result
+from model.rings import Ring
+from model.simulator import simulate
+from model.system import System
+from model.trace import Trace
+from spec.protocol import Protocol
+
+# Takes the size of ring that is being searched, and the number of histories so far.
+OnProgress: TypeAlias = Callable[[int, int], None]
+
+
+class _OutOfTime(KeyboardInterrupt):
+    """Stops a search as Ctrl-C would, so that what it has found is kept."""
+
+
+class Searcher:
+    def __init__(self, oracle: Oracle, on_progress: OnProgress | None) -> None:
+        self.oracle = oracle
+        self.settings = oracle.settings
+        self.comparison = Comparison(self.settings.standard, oracle.wire)
+        self.recorded = Foreign(oracle, self.comparison, asks=False)
+        self._on_progress = on_progress
+
+    def search(self, ids: Ring) -> tuple[Result, Trace | None]:
+        """The result for the rings of these ids, and the shortest run to a misbehaviour."""
+        while True:
+            self.oracle.open(len(ids))
+            result = self._check(Foreign(self.oracle, self.comparison), ids)
+            if self.oracle.unreliable:
+                return result, self.run_to([self.oracle.unreliable.history], [ids])
+            # The explorer also asks about timers that no run lets fire. A failure there is none.
+            run = self.run_to(self.oracle.failed, [ids])
+            if run or self.oracle.is_open or self.oracle.limit:
+                return result, run
+
+    def run_to(self, targets: Collection[History], id_sets: Collection[Ring]) -> Trace | None:
+        """The shortest run on the smallest ring that takes a node through one of the histories."""
+        for ids in id_sets if targets else ():
+            result = self._check(Probe(self.oracle, self.comparison, targets), ids, count=False)
+            if found := result.traces.get("maximality"):
+                system = System(self.recorded, found.ring, found.system.scenario)
+                return Trace.of(system, (step.action for step in found.steps))
+            if result.incomplete:
+                self.oracle.limit = self.oracle.limit or result.incomplete
+        return None
+
+    def is_unfair(self, run: Trace) -> bool:
+        """Whether a long run needs a step put off throughout its second half to go on."""
+        half = len(run.steps) // 2
+        later = islice(run.walk(), half, len(run.steps))
+        due = [{step.action for step in state.options() if step.obligatory} for state in later]
+        if not due or set.intersection(*due) <= {step.action for step in run.steps[half:]}:
+            return False
+        self.oracle.open(len(run.ring))
+        system = System(Foreign(self.oracle, self.comparison), run.ring, run.system.scenario)
+        fair = simulate(system, after=run.steps[:half])
+        return not any(step.obligatory for step in fair.final().options())
+
+    def _check(self, protocol: Protocol[Any], ids: Ring, count: bool | None = None) -> Result:
+        def report(_: object) -> None:
+            if self.oracle.is_out_of_time():
+                raise _OutOfTime
+            if self._on_progress:
+                self._on_progress(len(ids), len(self.oracle.histories))
+
+        rings: dict[str, Any] = {"ids" if self.settings.ring is None else "ring": ids}
+        result = check(
+            **rings,
+            protocol=protocol,
+            count=count,
+            workers=1,  # so that histories are asked in the same order on every run
+            max_memory=self.settings.max_memory,
+            on_progress=report,
+            **vars(self.settings.scenario(ids)),
+        )
+        if result.interrupted and not self.oracle.limit:
+            raise KeyboardInterrupt
+        return result
+
+    def histories_in(self, trace: Trace) -> list[History]:
+        """Where each node is at the outset, and then the acting node after each step."""
+        first = next(trace.walk())
+        states = [first.process(id).state for id in trace.ring]
+        states += [step.handled.reaction.state for step in trace.steps if step.handled]
+        found = (self.recorded.history(state) for state in states if isinstance(state, Node))
+        return [history for history in found if history]
+
+    def replay(self, trace: Trace, culprit: History | None = None) -> Replay:
+        """Blames, unless told whom, the first node to leave the rules, or else the last to act."""
+        histories = self.histories_in(trace)
+        latest = {history.me: history for history in histories}
+        culprit = culprit or next(iter(self.comparison.departures(histories)), None)
+        if culprit and culprit.steps()[-1] not in latest.get(culprit.me, culprit).steps()[:-1]:
+            latest[culprit.me] = culprit  # it has crashed since, and begun another history
+        blamed = culprit or (histories[-1] if histories else None)
+        inputs = {id: history.transcript() for id, history in latest.items()}
+        return Replay(inputs, blamed.me if blamed else None)
+
+
+def is_cut(trace: Trace) -> bool:
+    """Whether the run takes a step to which the program gave no answer."""
+    return any(step.bound for step in trace.steps)

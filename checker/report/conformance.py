@@ -1,0 +1,114 @@
+"""The result of a conformance check, for the terminal and as plain text."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from checker.conformance.outcome import RULES, WIRE, Conformance, on_ring
+from checker.report.text import counted, plain
+from checker.report.traces import counterexample, steps_table
+from checker.report.verdicts import closing_line, properties_table
+from model.trace import Trace
+
+_MOST_STEPS = 30
+_STEPS_OF_A_LONG_RUN = 14
+
+
+def report(found: Conformance) -> Iterator[RenderableType]:
+    yield from map(plain, summary(found))
+    yield ""
+    yield properties_table(found.checks)
+    shown: set[str] = set()
+    for name, each in found.checks.items():
+        repeats_failure = name != WIRE and found.failure and each.trace is found.failure.trace
+        if each.verdict == "violated" and name != RULES and not repeats_failure:
+            yield ""
+            yield from details(found, name, shown)
+    if found.departure:
+        yield ""
+        yield from details(found, RULES, shown)
+    yield ""
+    if found.variant:
+        yield plain(variant_line(found))
+    for warning in found.warnings.values():
+        yield plain(f"Warning: {warning}", "yellow")
+    yield closing_line(found.verdict, found.scope)
+
+
+def summary(found: Conformance) -> Iterator[str]:
+    histories = f"{found.histories:,} {'history' if found.histories == 1 else 'histories'}"
+    launches = f"{found.launches:,} {'launch' if found.launches == 1 else 'launches'}"
+    yield (
+        f"{counted(found.rings, 'ring')}, {counted(found.states, 'state')}, "
+        f"{counted(found.transitions, 'transition')}; {histories} asked in {launches}"
+    )
+    if found.incomplete:
+        yield f"{found.incomplete} The search stopped at rings of {len(found.sizes[-1])}."
+    yield from found.notes
+
+
+def variant_line(found: Conformance) -> str:
+    rules = "the variant" if found.departure else "the standard rules,"
+    return f"Each step that it was asked about matches {rules} {found.variant}."
+
+
+def details(
+    found: Conformance, name: str, shown: set[str] | None = None
+) -> Iterator[RenderableType]:
+    """One failure: its run, what is wrong, and how to see it again unless that is in `shown`."""
+    each = found.checks.get(name)
+    if name == RULES and found.departure:
+        reason, trace = found.departure
+        style = "bold red" if found.settings.strict else "bold"
+        yield plain(f"It first leaves the standard rules{on_ring(trace)}:", style)
+        yield from _steps(trace)
+        yield plain(f"{reason}.")
+    elif found.failure and found.misbehaviour and each and each.reason == found.failure.reason:
+        how, (reason, trace) = found.misbehaviour, found.failure
+        yield plain(f"The program fails{on_ring(trace)}:", "bold red")
+        yield from _steps(trace)
+        yield plain(f"What is wrong: {reason}.")
+        yield plain(how.cause)
+        if how.stderr:
+            yield plain("The end of its stderr:")
+            yield plain("\n".join(f"  {line}" for line in how.stderr.splitlines()), "dim")
+    elif each and each.trace:
+        yield from counterexample(name, each.trace, each.reason)
+    shown = set() if shown is None else shown
+    recipe = "\n".join(found.recipes(name))
+    if recipe in shown:
+        yield plain(f"The lines for node {found.replays[name].culprit} are those above.")
+    elif recipe:
+        shown.add(recipe)
+        yield plain(recipe)
+
+
+def _steps(trace: Trace | None) -> Iterator[RenderableType]:
+    if trace is None or not trace.steps:
+        return
+    if len(trace.steps) <= _MOST_STEPS:
+        yield steps_table(trace)
+    else:
+        yield steps_table(Trace(trace.system, trace.steps[:_STEPS_OF_A_LONG_RUN]))
+        yield plain(f"... and so on, to step {len(trace.steps):,}.")
+
+
+def as_text(items: Iterable[RenderableType]) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=120, color_system=None, force_jupyter=False)
+    for item in items:
+        console.print(item, soft_wrap=isinstance(item, Text))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def explanation(found: Conformance, name: str) -> str:
+    """All there is to say of one check, as plain text."""
+    each = found.checks[name]
+    if each.verdict == "violated":
+        return as_text(details(found, name))
+    why = [each.reason or each.statement]
+    if each.verdict == "inconclusive":
+        why.append(found.failure.reason if found.failure else found.incomplete or "")
+    return as_text([plain(f"{each.verdict}: {'; '.join(filter(None, why))}")])

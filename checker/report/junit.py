@@ -1,0 +1,40 @@
+"""A conformance check as JUnit XML, with a test case for each check."""
+
+import re
+from xml.etree import ElementTree
+
+from checker.conformance.outcome import Conformance
+from checker.report.conformance import explanation
+from checker.report.text import printable
+
+_TAGS = {
+    "violated": "failure",
+    "inconclusive": "error",
+    "not-applicable": "skipped",
+    "not-checked": "skipped",
+}
+
+
+def to_junit(found: Conformance) -> str:
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="ringcheck conform")
+    classname = f"conform.{found.settings.protocol}"
+    for name, each in found.checks.items():
+        case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name)
+        # A warning fails no build, and is no pass either.
+        verdict = "warning" if name in found.warnings else each.verdict
+        if verdict != "holds":
+            message = _legal(f"{verdict}: {each.reason}")
+            outcome = ElementTree.SubElement(case, _TAGS.get(verdict, "skipped"), message=message)
+            outcome.text = _legal(explanation(found, name))
+    suite.set("tests", str(len(suite)))
+    for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+    ElementTree.SubElement(suite, "system-out").text = _legal(f"{found.verdict} for {found.scope}")
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, "unicode", xml_declaration=True) + "\n"
+
+
+def _legal(text: str) -> str:
+    """XML has no way to write these two, nor the control codes."""
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
