@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from spec.detours import Follows, Neighbours, Route, Successors, WhoFollows
@@ -19,7 +20,13 @@ class Election:
     time: int | None = None  # with the starter, the election's id; only under election-ids
 
     def __str__(self) -> str:
-        return f"ELECTION([{','.join(map(str, self.ids))}]{_at(self.time)})"
+        when = "" if self.time is None else f", time {self.time}"
+        return f"ELECTION([{','.join(map(str, self.ids))}]{when})"
+
+    def to_json(self) -> dict[str, Any]:
+        """Without an unused time, which would count towards the size of every message."""
+        when = {} if self.time is None else {"time": self.time}
+        return {"type": "election", "ids": list(self.ids), **when}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +47,6 @@ class Best:
 
     def __str__(self) -> str:
         return f"BEST({self.id}, for {self.starter})"
-
-
-def _at(time: int | None) -> str:
-    return "" if time is None else f", time {time}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,19 +116,19 @@ class RingList(Protocol[Member]):
             return f"{clash} saving=append-larger: its second lap would be ignored as a duplicate."
         return None
 
-    @property
+    @cached_property
     def knows(self) -> Literal["successor", "ring"]:  # type: ignore[override]
         return "ring" if self.acknowledged else "successor"
 
-    @property
+    @cached_property
     def acknowledged(self) -> bool:  # type: ignore[override]
         return self.detour != "none"
 
-    @property
+    @cached_property
     def rules(self) -> Mapping[str, str]:  # type: ignore[override]
         return rules_with(self.taming, self.saving, self.detour)
 
-    @property
+    @cached_property
     def assumptions(self) -> tuple[str, ...]:  # type: ignore[override]
         crashes = (
             "A process crashes only before the election, and only a dead one fails to acknowledge."
@@ -145,7 +148,7 @@ class RingList(Protocol[Member]):
             "No process joins or leaves.",
         )
 
-    @property
+    @cached_property
     def properties(self) -> tuple[str, ...]:  # type: ignore[override]
         # There is no flag, and no message that stands for a single candidate.
         silent = ["announce-once"] if self.saving == "single-circuit" else []

@@ -1,0 +1,84 @@
+"""Each protocol on the largest ring that a few seconds will search, beside Chang-Roberts."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from benchmarks.timing import Case, Measurement, checker, measure
+
+HOLDS, VIOLATED = 0, 1
+# The protocol with its options, the size of the descending ring, and the exit status.
+_RINGS = (
+    ("chang-roberts", 11, HOLDS),
+    ("no-flag", 6, VIOLATED),
+    ("always-discard --start first", 13, HOLDS),
+    ("unguarded-start", 6, VIOLATED),
+    ("late-clear", 11, HOLDS),
+    ("ignore-after-leader", 11, HOLDS),
+    ("no-announcement", 11, VIOLATED),
+    ("endless-announcement", 10, VIOLATED),
+    ("epochs", 11, HOLDS),
+    ("lelann", 11, HOLDS),
+    ("ring-list", 9, VIOLATED),
+    ("ring-list -o taming=merge", 9, VIOLATED),
+    ("ring-list -o taming=priority", 11, HOLDS),
+    ("ring-list -o taming=election-ids", 9, VIOLATED),
+    ("ring-list -o taming=single-coordinator", 9, VIOLATED),
+    ("ring-list -o saving=append-larger", 9, VIOLATED),
+    ("ring-list -o saving=single-circuit", 9, VIOLATED),
+    ("ring-list -o detour=successor-list --dead 1", 7, VIOLATED),
+    ("ring-list -o detour=ring-repair --dead 1", 6, VIOLATED),
+    ("ring-list -o detour=restart --dead 1", 7, VIOLATED),
+    ("bully --initiators 1,5", 5, HOLDS),
+    ("fenced-ring", 9, HOLDS),
+    ("fenced-ring --faults crash", 5, HOLDS),
+)
+# Rings of lists share few table entries, so a sweep shows what filling the tables costs.
+_SWEEPS = (
+    ("chang-roberts", 8, HOLDS),
+    ("lelann", 7, HOLDS),
+    ("ring-list", 6, VIOLATED),
+    ("ring-list -o taming=priority", 7, HOLDS),
+)
+
+
+def _check(protocol: str, *where: object) -> list[str]:
+    plain = "--no-count", "--reference-n", 0, "--json"
+    return checker(*where, "--protocol", *protocol.split(), *plain)
+
+
+@cache
+def _start_up() -> Measurement:
+    return measure(_check("lelann", "--n", 1), runs=3)
+
+
+def _speed(measured: Measurement) -> str:
+    states = json.loads(measured.output)["states"]
+    return f"{states:,} states, {states / measured.seconds:,.0f} a second"
+
+
+def _speed_and_size(measured: Measurement) -> str:
+    """Bytes are the peak memory, tables and all, over that of a check that has nothing to do."""
+    states = json.loads(measured.output)["states"]
+    size = (measured.megabytes - _start_up().megabytes) * 1e6 / states
+    return f"{_speed(measured)}, {size:,.0f} bytes each"
+
+
+def cases(folder: Path) -> list[Case]:
+    return [
+        *(
+            Case(
+                f"`{protocol}`, ring {n},...,1",
+                _check(protocol, "--ring", ",".join(map(str, range(n, 0, -1)))),
+                status=status,
+                detail=_speed_and_size,
+            )
+            for protocol, n, status in _RINGS
+        ),
+        *(
+            Case(f"`{protocol} --n {n}`", _check(protocol, "--n", n), status=status, detail=_speed)
+            for protocol, n, status in _SWEEPS
+        ),
+        Case("`protocols bully`", checker("protocols", "bully")),
+        Case("`protocols`", checker("protocols")),
+    ]
