@@ -133,7 +133,7 @@ class _Body:
                 return (
                     f"it assigns to `{ast.unparse(node)}`, and so keeps something outside the state"
                 )
-            case ast.Attribute(attr=name) if name.startswith("__") and name != "__class__":
+            case ast.Attribute(attr=name) if name.startswith("__"):
                 return f"it uses `{name}`"
             case ast.Name(id=name) if name in self._arguments:
                 return None

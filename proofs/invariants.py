@@ -79,7 +79,8 @@ FIFO_LINKS = (
         "The champion is the last entry of the front link.",
         "begun",
         "(and (process front) (> (sent front) 0) "
-        "(= (is_elected front (- (sent front) 1)) announced) (= (value front (- (sent front) 1)) best))",
+        "(= (is_elected front (- (sent front) 1)) announced) "
+        "(= (value front (- (sent front) 1)) best))",
         uses="elected_max counters active increasing causal heard awake swept",
     ),
     Clause(

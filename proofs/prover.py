@@ -13,7 +13,7 @@ from proofs.logic import Clause
 from proofs.refuting import Model, refute
 from proofs.rules import Rules
 from proofs.scripts import Obligation, Script, consequences, induction
-from proofs.solvers import BRIEF_EFFORT, Z3
+from proofs.solvers import BRIEF_EFFORT, FULL_EFFORT, Z3
 from proofs.theorems import THEOREMS, Theorem, needs_termination
 from proofs.theory import Theory
 
@@ -145,30 +145,33 @@ class _Prover:
         self, theory: Theory, obligations: tuple[Obligation, ...], clauses: tuple[Clause, ...]
     ) -> tuple[Obligation, ...] | Failure:
         """The obligations of one clause. Each may assume all `clauses` if it has to."""
-        first = obligations[0]
-        lost = set(first.clause.uses.split()) - {clause.name for clause in clauses}
-        if lost and first.moment != "initial":  # then it probably fails, which is quick to find
+        uses = set(obligations[0].clause.uses.split())
+        # A clause that has lost one that it uses probably fails, and gets only a brief trial.
+        weakened = not uses <= {clause.name for clause in clauses}
+        if weakened:
             widened = [each._replace(assumes=clauses) for each in obligations]
-            if model := refute(theory, widened, EXAMPLE_SIZE, self.seed):
+            if model := refute(theory, widened, 2, self.seed):
                 return Failure(theory, model.obligation, model)
         proved = []
         for each, answer in Z3(BRIEF_EFFORT, self.seed).answers(Script(theory, obligations)):
-            outcome = each if answer == "unsat" else self._insist(theory, each, clauses)
+            outcome = each if answer == "unsat" else self._insist(theory, each, clauses, weakened)
             if isinstance(outcome, Failure):
                 return outcome
             proved.append(outcome)
         return tuple(proved)
 
     def _insist(
-        self, theory: Theory, obligation: Obligation, clauses: tuple[Clause, ...]
+        self, theory: Theory, obligation: Obligation, clauses: tuple[Clause, ...], briefly: bool
     ) -> Obligation | Failure:
         """Small rings can refute it, and only a question about all sizes can prove it."""
         widened = obligation._replace(assumes=clauses)
-        for sizes, attempt in (((2, 3), obligation), ((1, 4), widened)):
+        effort = BRIEF_EFFORT if briefly else FULL_EFFORT
+        stages = [((3,), widened)] if briefly else [((2, 3), obligation), ((1, 4), widened)]
+        for sizes, attempt in stages:
             for size in sizes:
                 if model := refute(theory, [widened], size, self.seed):
                     return Failure(theory, widened, model)
-            if next(Z3(seed=self.seed).answers(Script(theory, [attempt])))[1] == "unsat":
+            if next(Z3(effort, self.seed).answers(Script(theory, [attempt])))[1] == "unsat":
                 return attempt
         return Failure(theory, widened, None)
 

@@ -18,7 +18,8 @@ class Z3:
         self._context = z3.Context()
         self._evaluate = z3.Z3_eval_smtlib2_string
         self._options = f"(set-option :rlimit {effort})"
-        self.ask(f"(set-option :smt.random_seed {seed}){LOGIC}")
+        # Left to itself, z3 takes Ctrl-C for a reason to answer unknown.
+        self.ask(f"(set-option :ctrl_c false)(set-option :smt.random_seed {seed}){LOGIC}")
 
     def ask(self, commands: str) -> str:
         return str(self._evaluate(self._context.ref(), commands))

@@ -70,7 +70,7 @@ def write_up(
         "sets of starters and all timings."
     )
     yield Table(
-        {"Theorem": 6, "Says": 9, "Status": 4, "Assumes": 4},
+        {"Theorem": 7, "Says": 8, "Status": 4, "Assumes": 5},
         [_summary(finding) for finding in proof.findings.values()],
     )
     yield from _setting(proof)
@@ -185,7 +185,7 @@ def _obligations(
         obligations = [each for script in scripts for each in script.obligations]
         answer = f"all `{obligations[0].expected}`"
         rows.append([f"`{name}`", str(len(obligations)), answer, " and ".join(solvers)])
-    yield Table({"Script": 8, "Obligations": 3, "Answers": 3, "Solver": 5}, rows)
+    yield Table({"Script": 10, "Obligations": 3, "Answers": 3, "Solver": 5}, rows)
     if proof.examples:
         idle = ", ".join(f"`{rule}`" for rule in proof.idle_rules)
         yield (
