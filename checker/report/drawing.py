@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from checker.report.text import printable
 from model.execution import Step
+from model.loading import describe_protocol
 from model.narration import describe_action, describe_changes
 from model.rings import format_ring
 from model.simulator import simulate
@@ -55,8 +56,8 @@ def one_line(text: str, limit: int = MAX_TEXT) -> str:
 
 
 def describe_run(trace: Trace) -> str:
-    system = trace.system
-    return f"{system.protocol.name} on ring {format_ring(trace.ring)}; {system.scenario.describe()}"
+    name, scenario = describe_protocol(trace.system.protocol), trace.system.scenario
+    return f"{name} on ring {format_ring(trace.ring)}; {scenario.describe()}"
 
 
 def describe_outcome(step: Step) -> str:

@@ -77,10 +77,9 @@ class _Diagram:
             yield self._arrow(flight, "->>", f"{number}. {show(flight.message)}")
         process = step.handled.process if step.handled else step.action.process
         where = self.lanes[process] if step.handled or process is not None else self.everyone
-        told_by_arrow = (
-            arrived and step.action.kind == "deliver" and step.action.crash_after is None
-        )
-        note = describe_outcome(step) if told_by_arrow else describe_step(step).replace(";", ",", 1)
+        usual = step.handled and step.action.kind in ("start", "deliver")
+        plain = usual and step.action.crash_after is None
+        note = describe_outcome(step) if plain else describe_step(step).replace(";", ",", 1)
         yield f"Note over {where}: {_text(f'{number}. {note}')}"
         for flight in ending:
             if flight.lost:

@@ -28,6 +28,8 @@ from spec.properties import PROPERTIES
 # The search for the reader's choices stops at this size of page, or after this many steps.
 MAX_BYTES = 480_000
 MAX_TRIED = 30_000
+# On a page of very many rings, such as the table of assumptions, each still gets this much.
+_LEAST_BYTES, _LEAST_TRIED = 3_000, 200
 _STYLES = ("theme", "layout", "drawings")
 _SCRIPTS = ("dom", "run", "ring", "chips", "diagram", "panels", "report", "main")
 _LONG_TEXT = 4_000
@@ -96,7 +98,7 @@ def page(
         limit = tables.size + MAX_BYTES - len(render().encode())
         for done, world in enumerate(worlds.values()):
             share = (limit - tables.size) // (len(worlds) - done)
-            world.add_choices(share, MAX_TRIED // len(worlds))
+            world.add_choices(max(share, _LEAST_BYTES), max(MAX_TRIED // len(worlds), _LEAST_TRIED))
     return render()
 
 

@@ -47,7 +47,7 @@ class Tables:
 
     def __init__(self) -> None:
         self.rows: dict[str, list[Any]] = {
-            name: [] for name in ("events", "views", "messages", "verdicts")
+            name: [] for name in ("events", "views", "messages", "verdicts", "protocols")
         }
         self.size = 0  # in bytes, so far
         self._index: dict[tuple[str, str], int] = {}
@@ -91,20 +91,25 @@ class Encoder:
         return self.tables.add("views", view)
 
     def verdict(self, execution: Execution, options: list[Step]) -> int:
-        """Whether the state is an end, and which properties it breaks."""
+        """Whether the state is an end, what it breaks, and what a run that stops in it breaks."""
         seen, at_rest = execution.observation(), not any(step.obligatory for step in options)
         end = at_rest and seen.owes_a_result
-        broken = []
+        broken, unmet = [], []
         for each in self.system.properties:
-            conditions = filter(None, (each.always, each.at_end if end else None))
-            if reason := next(filter(None, (condition(seen) for condition in conditions)), None):
+            if each.always and (reason := each.always(seen)):
                 broken.append((each.name, reason))
-        return self.tables.add("verdicts", {"end": end, "broken": self._judged(broken)})
+            elif end and each.at_end and (reason := each.at_end(seen)):
+                unmet.append((each.name, f"nothing more has to happen, and {reason}"))
+        row = {"end": end, "broken": self._judged(broken), "unmet": self._judged(unmet)}
+        return self.tables.add("verdicts", row)
 
     def event(self, before: Execution, step: Step) -> int:
         moved = tuple(movements(before, step))
         changed = tuple(
-            (address, (before.values[address].dead, value.dead) if isinstance(value, Link) else value)
+            (
+                address,
+                (before.values[address].dead, value.dead) if isinstance(value, Link) else value,
+            )
             for address, value in step.changes.items()
         )
         key = step.action, step.handled, step.breaks, moved, changed

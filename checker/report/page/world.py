@@ -24,6 +24,8 @@ class World:
         self.encoder = Encoder(system, tables)
         outset = Execution(system)
         self.views = [self.encoder.view(id, outset.process(id)) for id in system.ring]
+        rules = [[one_line(str(each)) for each in rule] for rule in system.protocol.rules.items()]
+        self.protocol = tables.add("protocols", {"rules": rules})
         self.states: list[list[Any]] = []
         self._numbers: dict[Hashable, int] = {}
         self._open: dict[int, tuple[Execution, list[Step]]] = {}
@@ -90,7 +92,7 @@ class World:
             "mesh": protocol.knows == "members",
             "ordered": system.scenario.channel == "fifo",
             "resource": RESOURCE in system.parts,
-            "rules": [[one_line(str(each)) for each in rule] for rule in protocol.rules.items()],
+            "protocol": self.protocol,
             "views": self.views,
             "states": self.states,
         }

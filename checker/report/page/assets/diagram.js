@@ -117,6 +117,8 @@ class Diagram {
     this.cursor.setAttribute("y", y - this.row / 2);
     byId("rows").classList.toggle("secret", secret);
     reveal(this.box, y - 2.5 * this.row, this.head + y + 2.5 * this.row);
+    const { scrollLeft, clientWidth } = this.box;
+    this.box.scrollLeft = clamp(x + this.gap - clientWidth, scrollLeft, x - this.left - this.gap);
   }
 
   drawName(lane) {

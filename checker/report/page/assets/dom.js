@@ -27,7 +27,8 @@ function fill(element, ...children) {
 
 const classes = (...names) => names.filter(Boolean).join(" ");
 const clamp = (low, value, high) => Math.max(low, Math.min(value, high));
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const sentence = (text) => (/[.?!]$/.test(text) ? text : `${text}.`);
 const icon = (name) =>

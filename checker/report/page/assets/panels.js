@@ -75,18 +75,25 @@ function drawQuestion(event, step, answer) {
 }
 
 function drawRules(run, fired) {
-  const rules = new Map(run.world.rules);
+  const rules = new Map(data.protocols[run.world.protocol].rules);
   byId("rule-card").hidden = !rules.size;
-  if (fired && !rules.has(fired)) rules.set(fired, "");
+  // A foreign node's step may be named for the rule that it departs from.
+  const lit = rules.has(fired) ? fired : fired?.replace(/^breaks /, "");
+  if (lit && !rules.has(lit)) rules.set(lit, "");
   const list = byId("rules");
   fill(
     list,
     [...rules].map(([name, text]) =>
-      html("li", { "aria-current": name === fired }, html("b", {}, name), html("span", {}, text)),
+      html(
+        "li",
+        { "aria-current": name === lit, class: lit !== fired && "violated" },
+        html("b", {}, name === lit ? fired : name),
+        html("span", {}, text),
+      ),
     ),
   );
-  const lit = list.querySelector("[aria-current]");
-  if (lit) reveal(list, lit.offsetTop, lit.offsetTop + lit.offsetHeight);
+  const item = list.querySelector("[aria-current]");
+  if (item) reveal(list, item.offsetTop, item.offsetTop + item.offsetHeight);
 }
 
 function drawChoices(run, at, choose) {
@@ -154,7 +161,7 @@ function drawBanner(run, jump, restore) {
   const { breach, loop, record } = run;
   const link = (step, text) => html("button", { class: "link", click: () => jump(step) }, text);
   const ring = `ring ${run.world.ids.join(",")}`;
-  const named = data.title.includes(`${ring};`) ? "" : clipped(ring, 80);
+  const named = data.title.includes(`${ring};`) || run.large ? "" : clipped(ring, 80);
   const scope = data.matrix.length ? record.scope : named;
   const banner = byId("banner");
   banner.className = classes("callout", breach && "violated");

@@ -7,6 +7,9 @@ function sign(verdict) {
     : html("span", { class: "sign" }, verdict === "inconclusive" ? "?" : "–");
 }
 
+/** For a failure, the first word of its text, which names the property. */
+const gist = ({ verdict, text }) => (verdict === "violated" && text.split(/[\s,:]/)[0]) || verdict;
+
 /** `open` is called with the number of the run that the reader asks for. */
 function drawReport(open) {
   const [subject, ...conditions] = data.title.split("; ");
@@ -64,7 +67,7 @@ function drawReport(open) {
     label,
     ...columns
       .map((name) => row.find((cell) => cell.name === name))
-      .map((cell) => cell && pill(cell, cell.verdict)),
+      .map((cell) => cell && pill(cell, gist(cell))),
   ]);
   fill(byId("matrix"), table(["", ...columns], matrix));
 }

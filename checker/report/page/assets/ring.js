@@ -6,7 +6,7 @@ const CROWD = 14; // messages
 class RingView {
   constructor(run) {
     this.run = run;
-    this.radius = clamp(8, (0.6 * Math.PI * RADIUS) / run.size, 34);
+    this.radius = clamp(9, (0.6 * Math.PI * RADIUS) / run.size, 34);
     this.links = svg("g");
     this.nodes = svg("g");
     this.chips = new Chips(this);
@@ -171,12 +171,12 @@ class RingView {
     const name = this.run.name(lane);
     const label = clipped(view.me, 7);
     const badge = (turn, style, mark) => {
-      const at = polar(this.angle(lane) + 0.8 * turn, 1.1 * r);
+      const at = polar(this.angle(lane) + 0.8 * turn, Math.max(1.1 * r, r + 3));
       return svg(
         "g",
         { class: `badge ${style}` },
-        svg("circle", { cx: at.x, cy: at.y, r: Math.max(6, 0.42 * r) }),
-        glyph(mark, at.x, at.y, Math.max(8, 0.54 * r)),
+        svg("circle", { cx: at.x, cy: at.y, r: Math.max(4.5, 0.42 * r) }),
+        glyph(mark, at.x, at.y, Math.max(6, 0.54 * r)),
       );
     };
     const side = sideOf(frame, lane);
@@ -192,7 +192,14 @@ class RingView {
       active && svg("circle", { class: classes("halo", breaks && "bad"), r: 1.2 * r }),
       svg("circle", { class: "body", r }),
       view.leader === view.me && svg("circle", { class: "rim", r: 0.85 * r }),
-      svg("text", { class: "id", "font-size": r * Math.min(1, 2.5 / (label.length + 0.4)) }, label),
+      svg(
+        "text",
+        {
+          class: "id",
+          "font-size": r * Math.min(this.run.large ? 1.1 : 1, 2.5 / (label.length + 0.4)),
+        },
+        label,
+      ),
       view.flag && badge(1, "flag", "flag"),
       view.condition === "down" && badge(1, "bad", "cross"),
       view.condition === "paused" && badge(-1, "plain", "pause"),

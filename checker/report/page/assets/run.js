@@ -94,7 +94,9 @@ class Run {
 
   /** The [property, reason] pairs that step `at` or the state after it breaks. */
   broken(at) {
-    const found = [...(this.verdict(at).broken ?? []), ...(this.frames[at].event?.broken ?? [])];
+    const { broken = [], unmet = [] } = this.verdict(at);
+    const stops = at === this.length;
+    const found = [...broken, ...(this.frames[at].event?.broken ?? []), ...(stops ? unmet : [])];
     if (this.breach?.step !== at) return [...new Map(found)];
     const { name, reason } = this.breach;
     return [[name, reason], ...new Map(found.filter(([other]) => other !== name))];
