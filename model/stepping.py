@@ -17,6 +17,7 @@ Effects: TypeAlias = tuple[tuple[Address, Effect], ...]
 # The kinds of action that call `receive`, and those that call `send_failed`.
 RECEIPTS: Final = ("deliver", "duplicate", "heartbeat")
 FAILURES: Final = ("send-failed", "overdue", "loss-noticed", "ack-lost", "early-send-failed")
+_BRIEFINGS: Final = ("recover", "join", "membership")
 
 
 def cuts(system: "System", action: Action) -> Iterator[tuple[Action, Effects]]:
@@ -64,8 +65,8 @@ class Stepper:
             breaks = tuple(name for name in partial.breaks if name in outcome.breaks)
             effects = partial.effects + down.effects
             return partial._replace(value=down.value, effects=effects, breaks=breaks)
-        # Coming up in silence, or ignoring a message, is no part of an election.
-        if (action.kind in ("recover", "join") and not sends) or (action.kind in RECEIPTS and idle):
+        # Taking in one's situation in silence, or ignoring a message, is no part of an election.
+        if (action.kind in _BRIEFINGS and not sends) or (action.kind in RECEIPTS and idle):
             history = outcome.value.history._replace(involved=involved)
             return outcome._replace(value=outcome.value._replace(history=history))
         return outcome
