@@ -69,3 +69,7 @@ def test_it_holds_one_election_after_another():
 def test_neither_a_ring_nor_bully_survives_a_partition(protocol):
     assert "uniqueness" in broken(protocol, 2, faults="partition")
     assert run("1,2,3,4,5,6", protocol=protocol, script="partition 1,2,3").leaders() == [3, 6]
+
+
+def test_news_of_a_departure_is_no_start_of_an_election():
+    assert not broken("bully", 3, faults="leave")
