@@ -1,6 +1,6 @@
 """`assumptions`: which property of which protocol each fault breaks, and on how small a ring."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -181,28 +181,24 @@ def _search(portable: Portable, column: Column, largest: int, settings: dict[str
     states = 0
     for n in sizes:
         try:
-            results = [_check(protocol, n, **settings, **column.conditions)]
-            if _may_hide_safety(results[0], breaches):
-                results.append(
-                    _check(protocol, n, safety_only=True, **settings, **column.conditions)
-                )
+            results = _checks(protocol, n, breaches, **settings, **column.conditions)
         except ProtocolError as error:
             if column.base is None:
                 raise
             undecided = dict.fromkeys(protocol.properties, f"at n={n}: {error}") | undecided
             break
-        states += results[0].states
-        for name, each in (pair for result in results for pair in result.properties.items()):
+        states += max((result.states for result in results), default=0)
+        for result, name, each in ((r, *pair) for r in results for pair in r.properties.items()):
             if each.violation and each.trace:
                 breach = Breach(
                     name, each.violation.kind, n, each.reason, trace_to_json(each.trace)
                 )
                 breaches.setdefault((name, breach.kind), breach)
             elif each.verdict == "inconclusive":
-                undecided.setdefault(name, f"at n={n}: {results[0].incomplete or each.reason}")
-            elif each.verdict == "not-checked":
+                undecided.setdefault(name, f"at n={n}: {result.incomplete or each.reason}")
+            elif each.verdict == "not-checked" and not result.scenario.safety_only:
                 unchecked.add(name)
-        if results[0].incomplete:
+        if any(result.incomplete for result in results):
             break
     if unchecked.issuperset(protocol.properties):
         undecided = {_ALL: "the protocol shows too little to check any"}
@@ -219,20 +215,33 @@ def _refusal(protocol: Protocol[Any], column: Column, n: int) -> str | None:
     return None
 
 
-def _check(protocol: Protocol[Any], n: int, **how: Any) -> Result:
-    result = check(n, protocol=protocol, count=False, workers=1, **how)
-    if result.interrupted:
-        raise KeyboardInterrupt
-    return result
+def _checks(
+    protocol: Protocol[Any], n: int, known: Collection[tuple[str, str]], **how: Any
+) -> list[Result]:
+    """The searches of one size that can still add to the `known` (property, kind) pairs."""
 
+    def search(safety_only: bool) -> Result:
+        result = check(n, protocol=protocol, count=False, workers=1, safety_only=safety_only, **how)
+        if result.interrupted:
+            raise KeyboardInterrupt
+        return result
 
-def _may_hide_safety(result: Result, known: Container[tuple[str, str]]) -> bool:
-    """A check gives each property's shortest trace, and a longer one may break its safety half."""
-    return any(
+    unbroken = set(protocol.properties).difference(name for name, _ in known)
+    if not protocol.starters_only:
+        unbroken.discard("maximality")  # which then says nothing of ends
+    if known and not any(PROPERTIES[name].at_end for name in unbroken):
+        has_safety = any(
+            PROPERTIES[name].always or PROPERTIES[name].step_failure for name in protocol.properties
+        )
+        return [search(True)] if has_safety else []
+    full = search(False)
+    # A check gives each property's shortest trace, and a longer one may break its safety half.
+    hides_safety = any(
         each.violation.kind == "liveness" and PROPERTIES[name].always
-        for name, each in result.properties.items()
+        for name, each in full.properties.items()
         if each.violation and (name, "safety") not in known
     )
+    return [full, search(True)] if hides_safety else [full]
 
 
 def _row(protocol: Protocol[Any], found: Mapping[str, Cell]) -> Row:

@@ -64,6 +64,11 @@ def test_members_learn_of_a_change_in_steps_of_their_own_which_must_happen():
     assert ring.state(3) == ()
 
 
+def test_learning_the_membership_begins_no_election():
+    ring = hand(Diary(), faults="leave", initiators=(1,)).do("leave", 1).do("membership", 2)
+    assert not ring.execution.observation().owes_a_result
+
+
 def test_a_process_comes_up_with_the_present_membership():
     ring = hand(Diary(), faults="crash,recover,leave").do("crash", 2).do("leave", 1)
     assert ring.do("recover", 2).state(2) == ("booted", (), (3,), 1)

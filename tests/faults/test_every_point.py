@@ -1,4 +1,4 @@
-"""In every state that Chang-Roberts reaches without faults, each fault is there and does its job."""
+"""In every fault-free state of Chang-Roberts, each fault is on offer and does what it says."""
 
 from itertools import permutations
 
