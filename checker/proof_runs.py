@@ -162,7 +162,8 @@ class _Walk:
     def _theory_view(self, number: int) -> list[_Seen]:
         state, view = self._states[number], []
         for p in range(len(self.ids)):
-            flags, ids = state.local(self.theory, p)
+            local = state.local(self.theory, p)
+            flags, ids = local.flags, self.theory.rules.held(local)
             link = tuple(state.sent(p)[state.delivered(p) :])
             view.append(_Seen(flags["participant"], ids.get("leader"), link))
         return view

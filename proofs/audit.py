@@ -16,6 +16,7 @@ from enum import Enum
 from types import CodeType, FrameType, FunctionType, MemberDescriptorType, MethodType, NoneType
 
 from proofs.symbols import Id
+from spec.protocol import Protocol
 
 _OUR_FOLDER = __file__.removesuffix("audit.py")
 _UNKNOWN = object()
@@ -180,10 +181,10 @@ class _Body:
         return isinstance(self._value(node), NoneType | bool | type | Enum)
 
     def _is_inert(self, value: object) -> bool:
-        if value is _UNKNOWN or value is self._protocol or type(value) in _SCALARS:
+        if value is _UNKNOWN or type(value) in _SCALARS:
             return True
-        if isinstance(value, Enum | property | MemberDescriptorType):
-            return True
+        if isinstance(value, Enum | property | MemberDescriptorType | Protocol):
+            return True  # a protocol's attributes are vetted where they are used
         if isinstance(value, staticmethod | classmethod | MethodType):
             return self._is_inert(value.__func__)
         if isinstance(value, tuple | frozenset):

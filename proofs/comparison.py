@@ -21,7 +21,7 @@ def compare(
     messages: Mapping[Trigger, Shape],
 ) -> None:
     """Tries each shape of state with each input, on every order of the ids that they hold."""
-    handlers = _Concrete(call, layout, messages)
+    handlers = _Concrete(call, rules, layout, messages)
     triggers: list[Trigger] = ["start", *messages]
     for scale in _SCALES:
         me = scale(0)
@@ -46,8 +46,10 @@ def compare(
 
 
 class _Concrete:
-    def __init__(self, call: Calls, layout: Layout, messages: Mapping[Trigger, Shape]) -> None:
-        self._call, self._layout, self._messages = call, layout, messages
+    def __init__(
+        self, call: Calls, rules: Rules, layout: Layout, messages: Mapping[Trigger, Shape]
+    ) -> None:
+        self._call, self._rules, self._layout, self._messages = call, rules, layout, messages
         self._protocol = call.protocol
 
     def local(self, me: int, state: object) -> Local:
@@ -65,7 +67,11 @@ class _Concrete:
         except Exception:
             return False
         return [done] == [
-            (rule, after, tuple(self._message(*send) for send in sends))
+            (
+                rule,
+                (after.flags, self._rules.held(after)),
+                tuple(self._message(*send) for send in sends),
+            )
             for rule, after, sends in read
         ]
 

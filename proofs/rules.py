@@ -23,7 +23,7 @@ def rule_name(text: str) -> str:
 
 
 class Local(NamedTuple):
-    """The state of one process: each flag, and each id that is set."""
+    """The state of one process. An id means nothing unless its flag says that it is set."""
 
     flags: dict[str, bool]
     ids: dict[str, int]
@@ -73,6 +73,10 @@ class Rules(NamedTuple):
     def most_sends(self) -> int:
         return max([1, *(len(case.sends) for case in self.cases)])
 
+    def held(self, local: Local) -> dict[str, int]:
+        """The ids that are set."""
+        return {name: id for name, id in local.ids.items() if local.flags[self.ids[name]]}
+
     def outcomes(self, trigger: Trigger, me: int, before: Local, x: int) -> list[Outcome]:
         """What the rules do with actual ids: one outcome, or none for a start that is barred."""
         ids = dict.fromkeys(self.ids, 0) | before.ids | {"me": me, "x": x}
@@ -81,7 +85,7 @@ class Rules(NamedTuple):
         for case in self.cases:
             if case.applies(trigger, before.flags, ids):
                 flags = {name: truth[case.new(name)] for name in self.flags}
-                held = {name: ids[case.new(name)] for name in self.ids if flags[self.ids[name]]}
+                held = {name: ids[case.new(name)] for name in self.ids}
                 sends = tuple((kind, ids[name]) for kind, name in case.sends)
                 found.append(Outcome(case.rule, Local(flags, held), sends))
         return found

@@ -30,8 +30,7 @@ class State(NamedTuple):
 
     def local(self, theory: Theory, p: int) -> Local:
         flags = {name: bool(self.tables[name][p,]) for name in theory.rules.flags}
-        ids = theory.rules.ids
-        return Local(flags, {name: self.tables[name][p,] for name in ids if flags[ids[name]]})
+        return Local(flags, {name: self.tables[name][p,] for name in theory.rules.ids})
 
     def sent(self, p: int) -> list[Message]:
         """All that p has ever sent: in order on FIFO links."""
@@ -96,8 +95,7 @@ class Evaluator:
     def after(self, state: State, move: Move, outcome: Outcome) -> State | None:
         """The state after the step, or None if the formulas do not allow the step."""
         self._load(state)
-        now = {name: state.tables[name][move.actor,] for name in self.theory.rules.ids}
-        new = now | outcome.after.flags | outcome.after.ids
+        new = outcome.after.flags | outcome.after.ids
         self._set(**{f"new_{name}": {(): value} for name, value in new.items()})
         self._set(
             actor={(): move.actor},

@@ -46,7 +46,9 @@ def command(exports: Exports, as_json: bool, **how: Any) -> int:
         raise InputError("--force is about the files of --out DIR, which is not given.")
     announce_compiling()
     result = prove(**how)
-    commands = exports.write(result.scope, result.verdict, result.traces)
+    commands = exports.write(
+        result.scope, result.verdict, result.traces, properties=result.properties
+    )
     if as_json:
         show_json(proofs.to_json(result))
     else:

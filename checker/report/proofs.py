@@ -101,9 +101,8 @@ def _place(failure: Failure) -> str | None:
     cases = [case for case in failure.theory.rules.cases if case.rule == failure.obligation.rule]
     if failure.model and (move := failure.model.move):
         state = failure.model.before
-        held = {name: state.tables[name][move.actor,] for name in failure.theory.rules.ids}
+        flags, held = state.local(failure.theory, move.actor)
         ids = held | {"me": state.ids[move.actor], "x": move.x}
-        flags = state.local(failure.theory, move.actor).flags
         cases = [case for case in cases if case.applies(move.trigger, flags, ids)]
     return cases[0].place if cases else None
 
@@ -136,7 +135,8 @@ def _model(failure: Failure, model: Model) -> Iterator[RenderableType]:
 def _processes(theory: Theory, state: State) -> list[dict[str, Any]]:
     processes = []
     for p, id in enumerate(state.ids):
-        flags, ids = state.local(theory, p)
+        local = state.local(theory, p)
+        flags, ids = local.flags, theory.rules.held(local)
         shown = {
             name: value for name, value in flags.items() if name not in theory.rules.ids.values()
         }

@@ -158,6 +158,11 @@ def test_ordinary_python_is_read(ring_file, body):
     assert rows(load_protocol(ring_file(edit(body)))) == rows(ChangRoberts())
 
 
+@pytest.mark.parametrize("name", ["no-flag", "unguarded-start"])
+def test_variants_that_delegate_to_another_protocol_are_read(name):
+    assert "forward" in read_rules(load_protocol(name)).names
+
+
 def test_reading_leaves_a_debugger_in_place():
     def tracer(*_):
         return None

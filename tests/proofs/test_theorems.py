@@ -15,7 +15,7 @@ from proofs.scripts import Script, consequences, induction
 from proofs.states import Evaluator
 from proofs.theorems import THEOREMS
 from proofs.theory import Theory
-from spec import ChangRoberts
+from spec import ChangRoberts, Reaction, State
 from spec.protocol import STANDARD_PROPERTIES
 from tests.proofs.edits import MUTANTS, AlwaysReplaces, IgnoresLateCandidates, KeepsFlag
 
@@ -64,7 +64,7 @@ def test_no_clause_can_be_left_out(links):
             for each in consequences(theory, rest, claims) + induction(theory, rest)
             if clause.name in each.clause.uses.split() and each.moment != "initial"
         ]
-        if clause.name == "paced":  # it follows by counting, which no solver does for all n
+        if clause.name in ("paced", "budget"):  # they follow by counting, which z3 cannot do
             answers = solvers.Z3(solvers.BRIEF_EFFORT).answers(Script(theory, users))
             assert any(answer != "unsat" for _, answer in answers)
         else:
@@ -87,6 +87,8 @@ def test_a_mutant_is_refuted_with_a_model_and_a_run(mutant, broken):
     assert not having(result, "holds") & having(proving.check(3, protocol=mutant), "violated")
     if mutant is AlwaysReplaces:
         assert "message-bound" in having(result, "violated")
+    if broken == "uniqueness":
+        assert "maximality" in having(result, "violated")
     if mutant is KeepsFlag:
         assert having(result, "violated") == {"flag-reset"}
         assert len(having(result, "holds")) == 8
@@ -146,6 +148,18 @@ def test_the_runs_expose_a_false_clause():
 )
 def test_the_runs_expose_a_wrong_encoding(theory):
     assert follow_runs(ChangRoberts(), theory, Scenario()).mismatch
+
+
+def test_an_id_that_is_not_set_may_hold_anything():
+    class Rewrites(ChangRoberts):
+        def receive(self, me, state, message):
+            reaction = super().receive(me, state, message)
+            if reaction.rule == "discard" and state.leader is not None:
+                return Reaction("discard", State(True, message.id))
+            return reaction
+
+    theory = Theory(read_rules(Rewrites()), ANY_LINKS)
+    assert follow_runs(Rewrites(), theory, Scenario()).mismatch is None
 
 
 def test_a_wrong_encoding_withdraws_every_theorem(monkeypatch, standard):
