@@ -17,7 +17,7 @@ from model.rings import Ring, arrangements
 from spec import registry
 from spec.errors import InputError
 
-SIZES = (2, 3, 4, 5, 6, 7, 10, 30, 100, 300)
+SIZES = (2, 3, 4, 5, 6, 7, 10, 20, 50, 100)
 EXACT_UP_TO, MOST_EXACT = 8, 10
 SAMPLES, MOST_SAMPLES = 40, 100_000
 MAX_N = 100_000

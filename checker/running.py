@@ -20,7 +20,8 @@ from spec.errors import InputError
 from spec.properties import Property, reported
 from spec.protocol import Protocol
 
-TRACED_UP_TO = 50  # a larger ring keeps its steps only if something needs them
+# A larger ring keeps its steps only if something needs them.
+TRACED_UP_TO, TRACED_UP_TO_IF_ADDRESSED = 50, 20
 _SHOWN_IDS = 30
 
 
@@ -36,10 +37,14 @@ class Run:
     undecided: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, trace: Trace) -> "Run":
-        due = trace.final().due()
-        bound = next((step.bound for step in due if step.bound), "steps")
-        cut = _why_cut(trace.system, bound, len(trace.steps)) if due else None
+    def of(cls, trace: Trace, otherwise: str = "stopped") -> "Run":
+        """`otherwise` is why it stops, if that is neither an end nor a bound."""
+        final, cut = trace.final(), None
+        held_back = [*final.due(), *final.possible("start")]
+        if bound := next((step.bound for step in held_back if step.bound), None):
+            cut = _why_cut(trace.system, bound, len(trace.steps))
+        elif final.due():
+            cut = _why_cut(trace.system, otherwise, len(trace.steps))
         return cls(
             trace.system,
             len(trace.steps),
@@ -144,6 +149,8 @@ def _why_cut(system: System, bound: str, steps: int, traced: bool = True) -> str
     if bound == "epoch":
         return f"the next step goes past epoch {system.scenario.max_epoch} (--max-epoch)"
     if bound == "steps":
+        return f"it is cut at the limit of {steps:,} steps"
+    if bound == "stopped":
         return f"it stops after {steps:,} steps, with more to come"
     if not traced:
         return "millions of messages are in flight at once"
@@ -160,7 +167,7 @@ def run_election(
     script: str | Iterable[str] = "",
     max_steps: int | None = None,
     keep_trace: bool = False,
-    on_progress: Callable[[int], None] | None = None,
+    on_progress: Callable[[int], None] = lambda steps: None,
     **conditions: Any,
 ) -> Run:
     """Runs an election and judges it. `conditions` are the fields of `Scenario`.
@@ -178,8 +185,9 @@ def run_election(
         seed = 0  # the plain schedule would never reorder anything
     if keep_trace or _needs_the_model(system, cues):
         require_traceable(system)
-        trace = simulate(system, seed, max_steps, draw_cues(system, seed, cues, max_steps))
-        result = Run.of(trace)
+        cues = draw_cues(system, seed, cues, max_steps)
+        trace = simulate(system, seed, max_steps, cues, on_progress=on_progress)
+        result = Run.of(trace, "steps")
     else:
         result = Run.of_tally(system, EventLoop(system, seed, max_steps).run(on_progress))
     system.handlers.ask_all_again()
@@ -189,7 +197,8 @@ def run_election(
 def _needs_the_model(system: System, cues: Sequence[Cue]) -> bool:
     scenario = system.scenario
     eventful = cues or budgets_of(scenario) or scenario.elections > 1 or scenario.max_link
-    return bool(eventful) or len(system.ring) <= TRACED_UP_TO
+    small = TRACED_UP_TO_IF_ADDRESSED if system.addressed else TRACED_UP_TO
+    return bool(eventful) or len(system.ring) <= small
 
 
 def run(ring: str | Iterable[int], **settings: Any) -> Trace:

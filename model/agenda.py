@@ -4,13 +4,15 @@
 """
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from model.execution import Execution, Step
-from model.parts import Action, Address
+from model.parts import Action, Address, Move
 from model.system import System
 from spec.facts import Fact, Observation
+
+_Moves = dict[tuple[Address, Action], Move]
 
 
 class _Watched(dict[Address, Any]):
@@ -31,8 +33,9 @@ class Agenda(Execution):
         self.values = self._watched = _Watched(self.values)
         self._stale_moves = dict.fromkeys(self.values)
         self._readers: dict[Address, dict[Address, None]] = defaultdict(dict)
-        self._offers: dict[Address, dict[Action, tuple[int, Step]]] = {}
-        self._index: dict[str, dict[int | None, dict[Action, tuple[int, Step]]]] = defaultdict(dict)
+        self._indexed: dict[Address, list[Move]] = {}
+        self._index: dict[str, dict[int | None, _Moves]] = defaultdict(dict)  # by kind and process
+        self._queued: dict[Address, dict[Action, tuple[int, Step]]] = {}
         self._queues: dict[int, OrderedDict[Action, Step]] = defaultdict(OrderedDict)  # by tier
         self._stale_facts = dict.fromkeys(self.values)
         self._facts_of: dict[Address, set[Fact]] = {}
@@ -44,15 +47,19 @@ class Agenda(Execution):
         urgent = self._urgent()
         return () if urgent is None else self._queues[urgent].values()
 
-    def possible(self, kind: str, process: int | None = None) -> Iterator[Step]:
+    def possible(
+        self, kind: str, process: int | None = None, fits: Callable[[Action], bool] = bool
+    ) -> Iterator[Step]:
         """The steps of one kind that are possible now, anywhere or at one process."""
         urgent, places = self._urgent(), self._index[kind]
-        for offers in places.values() if process is None else [places.get(process, {})]:
-            yield from (step for tier, step in offers.values() if urgent is None or tier <= urgent)
+        for moves in places.values() if process is None else [places.get(process, {})]:
+            for (origin, action), move in moves.items():
+                in_turn = urgent is None or move.tier <= urgent
+                if in_turn and fits(action) and (step := self._follow(origin, move)):
+                    yield step
 
     def option(self, action: Action) -> Step | None:
-        nearby = self.possible(action.kind, action.process)
-        return next((step for step in nearby if step.action == action), None)
+        return next(self.possible(action.kind, action.process, action.__eq__), None)
 
     def take(self, step: Step) -> None:
         for queue in self._queues.values():
@@ -87,23 +94,32 @@ class Agenda(Execution):
         return min((tier for tier, queue in self._queues.items() if queue), default=None)
 
     def _refresh(self, origin: Address) -> None:
+        """Only obligatory moves are followed here. The others are many, and seldom asked for."""
+        moves = self._moves_of(origin)
+        if moves is not self._indexed.get(origin):
+            self._reindex(origin, moves)
         self._watched.read.clear()
-        offers = {
+        queued = {
             step.action: (move.tier, step)
-            for move in self._moves_of(origin)
-            if (step := self._follow(origin, move))
+            for move in moves
+            if move.obligatory and (step := self._follow(origin, move))
         }
         for address in self._watched.read:
             self._readers[address][origin] = None
-        for action, (tier, _) in self._offers.get(origin, {}).items():
-            if action not in offers or offers[action][0] != tier:
+        for action, (tier, _) in self._queued.get(origin, {}).items():
+            if action not in queued or queued[action][0] != tier:
                 self._queues[tier].pop(action, None)
-                places = self._index[action.kind]
-                del places[action.process][action]
-                if not places[action.process]:
-                    del places[action.process]
-        self._offers[origin] = offers
-        for action, (tier, step) in offers.items():
-            self._index[action.kind].setdefault(action.process, {})[action] = tier, step
-            if step.obligatory:
-                self._queues[tier][action] = step
+        self._queued[origin] = queued
+        for action, (tier, step) in queued.items():
+            self._queues[tier][action] = step
+
+    def _reindex(self, origin: Address, moves: list[Move]) -> None:
+        for action in {move.action for move in self._indexed.get(origin, ())}:
+            places = self._index[action.kind]
+            del places[action.process][origin, action]
+            if not places[action.process]:
+                del places[action.process]
+        self._indexed[origin] = moves
+        for move in moves:
+            action = move.action
+            self._index[action.kind].setdefault(action.process, {})[origin, action] = move

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from model.agenda import Agenda
@@ -39,15 +39,12 @@ class Cue(NamedTuple):
     crash_after: int | None = None
     text: str = ""  # as it was typed. A cue that was drawn at random has none
 
-    def steps(self, agenda: Agenda) -> list[Step]:
+    def steps(self, agenda: Agenda) -> Iterator[Step]:
         """The steps that are possible now, and that this cue describes."""
         mid_step = self.kind == "crash" and self.crash_after is not None
-        return [
-            step
-            for kind in (_HANDLED if mid_step else _KINDS.get(self.kind, (self.kind,)))
-            for step in agenda.possible(kind)
-            if self.describes(step.action, agenda.system.members)
-        ]
+        members = agenda.system.members
+        for kind in _HANDLED if mid_step else _KINDS.get(self.kind, (self.kind,)):
+            yield from agenda.possible(kind, fits=lambda action: self.describes(action, members))
 
     def describes(self, action: Action, members: frozenset[int]) -> bool:
         if action.crash_after != self.crash_after:
@@ -59,9 +56,10 @@ class Cue(NamedTuple):
             action.kind == "loss-noticed" and self.kind == "loss"
         ):  # like any loss, it is named by its receiver
             ends.reverse()
-        shown = _squeezed(action.timer or show(action.message))
-        named = self.message is None or self.message in (shown, shown.partition("(")[0])
-        return named and tuple(ends[: len(self.ids)]) == self.ids
+        if tuple(ends[: len(self.ids)]) != self.ids:
+            return False
+        shown = _squeezed(action.timer or show(action.message)) if self.message else ""
+        return self.message in (None, shown, shown.partition("(")[0])
 
 
 def _squeezed(text: str) -> str:

@@ -108,7 +108,7 @@ class Onlooker:
         ):
             started = id in self._started
             if id in dead:
-                process = Process(id, None, Setup(), None, condition="down", lapsed=True)
+                process = Process(id, None, Setup(), None, history, "down", lapsed=True)
             else:
                 named = history.declared or history.issued or started
                 initiator = initiators is None or id in initiators

@@ -1,8 +1,9 @@
 """Rings too long to type: made to order, or read from a file."""
 
+import csv
 import random
 import re
-from itertools import dropwhile
+from itertools import takewhile
 from os import PathLike
 
 from model.files import read_text
@@ -13,7 +14,7 @@ ORDERS = ("random", "ascending", "descending")
 MAX_RING = 1_000_000
 MAX_FILE_BYTES = 50_000_000
 _NUMBER = re.compile(r"\d+")
-_QUOTED_ID = re.compile(r"""(["'])\s*([-+]?\d*)\s*\1""")
+_DECORATED_ID = re.compile(r'"([-+]?\d+)"|(?<=\d)()\.0\b')  # as spreadsheets write one
 _HEADING = re.compile(r"\W*[^\W\d]")  # begins with a word
 _LIST_OF_IDS = re.compile(r"(?<!\S)\d+(?:\s*(?:[,;\s]|->)\s*\d+){2}|^\W*\w+\W+\d+[,;]\d+")
 _THOUSANDS = re.compile(r"-?\d{1,3}(?:[,\s]\d{3})+")
@@ -32,19 +33,39 @@ def make_ring(n: int, order: str = "random", seed: object = 0) -> Ring:
 
 
 def read_ring(path: str | PathLike[str]) -> Ring:
-    """Ids as in `--ring`, or one a line. A heading on top and `#` comments are skipped."""
-    text = _QUOTED_ID.sub(r"\2", read_text(path, MAX_FILE_BYTES))
-    stripped = (line.partition("#")[0].strip().strip(",;\t") for line in text.splitlines())
-    lines = list(dropwhile(_is_heading, filter(None, stripped)))
+    """Ids as in `--ring`, one a line, or in a column headed `id`. Headings and `#` are skipped."""
+    bare = (line.partition("#")[0] for line in read_text(path, MAX_FILE_BYTES).splitlines())
+    lines = [line.strip(" ") for line in bare if line.strip(' \t,;"') and line[:3] != "```"]
+    headings = list(takewhile(_is_heading, lines))
     try:
-        _require_no_table(lines)
-        return as_ring("\n".join(lines))
-    except InputError as error:
+        rows = _id_column(headings[-1] if headings else "", lines[len(headings) :])
+        text = _DECORATED_ID.sub(r"\1\2", "\n".join(rows))
+        _require_no_table([row.strip(',;\t"') for row in text.split("\n")])
+        return as_ring(text.strip('"'))
+    except (InputError, csv.Error) as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def _is_heading(line: str) -> bool:
     return bool(_HEADING.match(line)) and not _LIST_OF_IDS.search(line[:1000])
+
+
+def _id_column(heading: str, rows: list[str]) -> list[str]:
+    """The rows themselves, unless the heading shows them to be a table."""
+    for separator in ",;\t":
+        names = [name.strip(' "').lower() for name in heading.rstrip(separator).split(separator)]
+        if len(names) > 1 and "id" in names:
+            cells = csv.DictReader(rows, names, restval="", delimiter=separator)
+            ids = [row["id"].strip() for row in cells]
+            if "" in ids:
+                raise InputError(f"row {ids.index('') + 1} has no id.")
+            return ids
+        if (
+            len(names) > 1 < len(rows)
+            and rows[0].rstrip(separator).count(separator) == len(names) - 1
+        ):
+            raise InputError("it is a table, and no column is headed id.")
+    return rows
 
 
 def _require_no_table(lines: list[str]) -> None:

@@ -1,8 +1,8 @@
 """Runs one schedule through the model, with faults that are scripted or drawn from a seed."""
 
 import random
-from collections import Counter, deque
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from model.agenda import Agenda
@@ -29,6 +29,7 @@ def simulate(
     max_steps: int | None = None,
     cues: Sequence[Cue] = (),
     after: Sequence[Step] = (),
+    on_progress: Callable[[int], None] = lambda steps: None,
 ) -> Trace:
     """One run, which begins with the steps `after`. Faults happen only where a cue says.
 
@@ -38,7 +39,7 @@ def simulate(
     for step in after:
         schedule.take(step)
     while schedule.advance(max_steps):
-        pass
+        on_progress(len(schedule.steps))
     schedule.require_script_done(max_steps)
     return schedule.trace()
 
@@ -116,9 +117,10 @@ class Schedule:
 
     def _cued(self, number: int) -> Step | None:
         script = self._script
-        if script and script[0].step <= number and (steps := script[0].steps(self.agenda)):
-            script.popleft()
-            return steps[0]
+        if script and script[0].step <= number:
+            for step in script[0].steps(self.agenda):
+                script.popleft()
+                return step
         for cue in self._drawn:
             if cue.step <= number and (steps := self._meanings(cue)):
                 self._drawn.remove(cue)
@@ -126,7 +128,7 @@ class Schedule:
         return None
 
     def _meanings(self, cue: Cue) -> list[Step]:
-        steps = cue.steps(self.agenda)
+        steps = list(cue.steps(self.agenda))
         if cue.kind == "crash":  # also between receiving and sending
             steps += cue._replace(crash_after=0).steps(self.agenda)
         return steps
@@ -165,7 +167,7 @@ class Schedule:
         cue, count = self._script[0], len(self.steps)
         if count >= self._limit(max_steps):
             raise InputError(f"the run was cut at {count:,} steps, before the cue {cue.text!r}.")
-        similar = cue._replace(ids=(), message=None).steps(self.agenda)[:5]
+        similar = islice(cue._replace(ids=(), message=None).steps(self.agenda), 5)
         hint = "; ".join(describe_action(step.action) for step in similar)
         raise InputError(
             f"the cue {cue.text!r} was never possible from its turn on, in a run of {count:,} "
@@ -189,10 +191,11 @@ def draw_cues(
     if not spare:
         return tuple(script)
     chance = random.Random(f"faults {seed or 0}")
-    length, moments = _rehearse(Schedule(system, seed, script), spare, max_steps)
+    timed = [fault for fault in spare if fault not in _AT_THE_OUTSET]
+    length, moments = _rehearse(Schedule(system, seed, script), timed, max_steps)
     cues = []
     for fault in sorted(spare.elements()):
-        step = chance.choice(moments[fault] or range(1, length + 2))
+        step = chance.choice(moments.get(fault) or range(1, length + 2))
         if fault == "join":
             cues += [Cue(0, "absent"), Cue(step, "join")]
         else:
@@ -203,12 +206,12 @@ def draw_cues(
 
 
 def _rehearse(
-    schedule: Schedule, faults: Counter[str], max_steps: int | None
+    schedule: Schedule, faults: list[str], max_steps: int | None
 ) -> tuple[int, dict[str, list[int]]]:
     """The length of the run without these faults, and the steps at which each was possible."""
     moments: dict[str, list[int]] = {fault: [] for fault in faults}
     while True:
-        possible = [fault for fault in faults if Cue(0, fault).steps(schedule.agenda)]
+        possible = [fault for fault in faults if any(Cue(0, fault).steps(schedule.agenda))]
         if not schedule.advance(max_steps):
             return len(schedule.steps), moments
         for fault in possible:

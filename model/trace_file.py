@@ -23,9 +23,9 @@ from spec.protocol import Protocol
 FORMAT = "ringcheck-trace"
 VERSION = 1
 MAX_BYTES = 100_000_000
-MAX_RING = 5_000
+MAX_RING, MAX_ADDRESSED = 5_000, 100
 # The model offers each of these faults in ways that multiply with the size of the ring.
-_MAX_RING_WITH = {"crash": 100, "leave": 100, "join": 50, "stale": 20, "duplicate-ids": 20}
+_MAX_RING_WITH = {"crash": 200, "leave": 100, "join": 50, "stale": 20, "duplicate-ids": 20}
 _ACTION_KEYS = ("action", *Action._fields[1:])
 
 
@@ -43,12 +43,13 @@ class ProtocolChanged(TraceRejected):
 
 def require_traceable(system: System) -> None:
     n = len(system.ring)
-    if n > MAX_RING:
+    if n > (most := MAX_ADDRESSED if system.addressed else MAX_RING):
         raise InputError(
-            f"a run that keeps its steps is limited to {MAX_RING:,} processes. A larger ring runs "
-            "without faults, scripts, --elections, --max-link, --all-steps and files."
+            f"a run of {system.protocol.name} that keeps its steps is limited to {most:,} "
+            "processes. A larger ring runs without faults, scripts, --elections, --max-link, "
+            "--all-steps and files."
         )
-    for fault, most in _MAX_RING_WITH.items():
+    for fault, most in (_MAX_RING_WITH | ({"crash": 40} if system.addressed else {})).items():
         if n > most and system.scenario.allows(fault):
             raise InputError(f"a run with the fault {fault} is limited to {most} processes.")
 
@@ -169,10 +170,16 @@ def trace_from_json(document: object, protocol: ProtocolLike | None = None) -> T
 def _load(saved: _SavedProtocol, given: ProtocolLike | None) -> Protocol[Any]:
     if given is None:
         # Opening a trace must never run code that the trace names.
+        if not saved.built_in and saved.file is None:
+            raise InputError(
+                f"this trace is of {saved.name}, a node program or a class with no file. For a "
+                "node, pipe in the .jsonl files that were saved beside the trace. For a class, "
+                "pass it to checker.replay."
+            )
         if not saved.built_in:
             raise InputError(
                 f"this trace is of {saved.name}, which is not built in. "
-                f"Name its file with --protocol {saved.file or 'FILE.py'}."
+                f"Name its file with --protocol {saved.file}."
             )
         return load_protocol(registry.find(saved.name), saved.options)
     loaded = load_protocol(given)
@@ -210,10 +217,13 @@ def _validate(document: object) -> tuple[_Saved, Scenario]:
 def _find(agenda: Agenda, number: int, saved: dict[str, Any]) -> Step:
     wanted = {key: saved[key] for key in _ACTION_KEYS if saved.get(key) is not None}
     kind, process = wanted.get("action"), wanted.get("process")
+
+    def fits(action: Action) -> bool:
+        return action.peer == wanted.get("peer") and action_to_json(action) == wanted
+
     if isinstance(kind, str) and isinstance(process, int | None):
-        for step in agenda.possible(kind, process):
-            if step.action.peer == wanted.get("peer") and action_to_json(step.action) == wanted:
-                return step
+        for step in agenda.possible(kind, process, fits):
+            return step
     options = agenda.options()
     allowed = "; ".join(describe_action(step.action) for step in options[:12]) or "nothing"
     raise TraceRejected(

@@ -50,6 +50,15 @@ def _outcome(run: Run) -> str:
 def _notes(run: Run) -> Iterator[str]:
     if run.cut:
         yield f"The election has not ended: {run.cut}."
+    elif not run.steps:
+        yield "Nothing happened: nobody started."
+    elif run.trace and not run.trace.final().observation().owes_a_result:
+        who = (
+            "no connected majority"
+            if run.system.protocol.needs_majority
+            else "nobody who took part"
+        )
+        yield f"No leader is owed, since {who} is left running."
     for words, faults in (("Faults", run.faults), ("Faults that never came", run.unused_faults)):
         if faults:
             yield f"{words}: {', '.join(f'{name}={count}' for name, count in faults.items())}."

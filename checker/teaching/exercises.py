@@ -71,7 +71,7 @@ def _set_on(sheet: Sheet) -> list[tuple[Any, ...]]:
         (
             "all-start",
             answers.all_start,
-            f"Now all of {ring} start before any delivery. Where is each candidate discarded? "
+            f"All of {ring} start before any delivery. Where is each candidate discarded? "
             "Count the ELECTION and the ELECTED messages apart.",
             run,
         ),

@@ -1,0 +1,52 @@
+import pytest
+
+from model.ring_sources import read_ring
+from spec.errors import InputError
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"3,8,-2,6,1200",
+        b"3\r\n8\r\n\r\n-2\r\n6\r\n1200\r\n",
+        b"\xef\xbb\xbf3; 8; -2; 6; 1200\r",
+        "id\n3\n8\n-2\n6\n1200\n".encode("utf-16"),
+        b"[\n  3,\n  8,\n  -2,\n  6,\n  1200\n]",
+        b"3 -> 8 -> -2 ->\n6 -> 1200 -> 3",
+        b'"id"\n"3"\n"8"\n"-2"\n"6"\n"1200"\n',
+        b'"3,8,-2,6,1200"\n',
+        b"Ring of 5 nodes,,\n,,\nID,,\n3.0,,\n8.0,,\n-2.0,,\n6.0,,\n1200.0,,\n",
+        b"# clockwise\n3 8 -2 6  # rack 7\n1200\n",
+        b'place;Id;host\n0;3;a\n1;8;"b;c"\n2;-2;d\n3;6;e\n4;1200;f\n',
+    ],
+)
+def test_a_ring_as_people_save_it(tmp_path, content):
+    (tmp_path / "ring").write_bytes(content)
+    assert read_ring(tmp_path / "ring") == (3, 8, -2, 6, 1200)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "at least one process"),
+        ("3\n8\nx\n5", "'x' is not an id"),
+        ("3\n8\n3", "more than once"),
+        ("ring: 3,8,2\n6,5,4,1", "is not an id"),
+        ("10,3\n11,8\n12,2", "or columns"),
+        ("987\n1,234\n5", "or one number"),
+        ('987\n"1,234"\n5', "or one number"),
+        ("1.500\n2.000", "or one number"),
+        ("a,b,c,d\n1,2,3,4\n5,6,7,8", "no column is headed id"),
+        ("place,id\n0,3\n1,\n2,8", "row 2 has no id"),
+    ],
+)
+def test_a_doubtful_file_is_refused(tmp_path, content, cause):
+    (tmp_path / "ring").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_ring(tmp_path / "ring")
+
+
+def test_run_reads_one(cli, tmp_path):
+    (tmp_path / "ring").write_text("\n".join(map(str, range(1000))))
+    report = cli("run", "--ring-file", tmp_path / "ring", "--json").json
+    assert (report["leader"], report["messages"]["total"]) == (999, 2999)

@@ -1,0 +1,98 @@
+import csv
+import io
+import math
+import statistics
+from fractions import Fraction
+
+import pytest
+
+from checker.counting import complexity
+from checker.running import run_election
+from model.ring_sources import make_ring
+
+
+def test_exact_counts_meet_the_formulas_on_the_rings_given():
+    for row in complexity(range(1, 7)).rows:
+        n, (best, average, margin, worst) = row.n, row.spreads["election"]
+        assert (row.exact, row.rings, margin) == (True, math.factorial(n - 1), None)
+        assert average == n * sum(Fraction(1, k) for k in range(1, n + 1))
+        assert (best.count, worst.count) == (2 * n - 1, n * (n + 1) // 2)
+        assert (row.spreads["announcement"].average, row.spreads["total"].average) == (
+            n,
+            average + n,
+        )
+        for extreme in (best, worst):
+            assert run_election(extreme.ring).messages["election"] == extreme.count
+
+
+def test_one_starter():
+    (row,) = complexity([5], starters="lowest").rows
+    assert (row.spreads["total"].best.count, row.spreads["total"].worst.count) == (11, 14)
+
+
+def test_other_protocols_are_counted_and_their_faults_named():
+    lelann, listing = (complexity([4], protocol=name).rows[0] for name in ("lelann", "ring-list"))
+    assert [each.average for each in lelann.spreads.values()] == [16, 0, 16]
+    assert [each.average for each in listing.spreads.values()] == [16, 16, 32]
+    assert (lelann.violated, listing.violated) == ((), ("announce-once",))
+
+
+def test_a_sampled_average_leaves_out_the_two_chosen_rings():
+    (row,) = complexity([12], samples=10, seed=3).rows
+    rings = [make_ring(12, seed=(3, 12, number)) for number in range(10)]
+    counts = [run_election(ring).messages["election"] for ring in rings]
+    best, average, margin, worst = row.spreads["election"]
+    assert (row.exact, average) == (False, Fraction(sum(counts), 10))
+    assert margin == pytest.approx(2.262 * statistics.stdev(counts) / 10**0.5, rel=1e-3)
+    assert (best.count, worst.count) == (23, 78)
+
+
+def test_the_interval_covers_the_true_average_about_as_often_as_it_says():
+    truth, covered = 10 * sum(1 / k for k in range(1, 11)), 0
+    for seed in range(100):
+        spread = complexity([10], samples=12, seed=seed).rows[0].spreads["election"]
+        covered += abs(spread.average - truth) <= spread.margin
+    assert 86 <= covered < 100
+
+
+def test_table_csv_and_json_agree(cli):
+    table, text, document = (
+        cli("complexity", "--n", "4-5,20", *f) for f in ([], ["--csv"], ["--json"])
+    )
+    assert "5 all 24 9 9 11.42 11.42 15 15" in " ".join(table.out.split())
+    assert "95% interval" in table.out
+    rows = document.json["rows"]
+    assert rows[1]["election"]["average_fraction"] == "137/12"
+    low, high = rows[2]["election"]["interval"]
+    assert low < rows[2]["election"]["average"] < high
+    for line, row in zip(csv.DictReader(io.StringIO(text.out)), rows, strict=True):
+        assert float(line["election_average"]) == row["election"]["average"]
+        assert line["worst_ring"].split() == list(map(str, row["election"]["worst_ring"]))
+
+
+@pytest.mark.parametrize("form", [[], ["--csv"], ["--json"]])
+def test_a_protocol_that_never_ends_gets_no_count(cli, form):
+    status, out, _ = cli("complexity", "--n", 3, "--protocol", "endless-announcement", *form)
+    assert status == 3
+    assert "cut at the limit" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--n 0", "not a size"),
+        ("--n 8-3", "not a size"),
+        ("--n 1,000", "not a size"),
+        ("--n ,", "give sizes"),
+        ("--n 1-9999", "limited to 200 sizes"),
+        ("--n 999999999", "give sizes"),
+        ("--n 3,5000 --protocol bully", "limited to 1,000"),
+        ("--exact-up-to 20", "(n-1)! rings"),
+        ("--samples 1", "an interval needs"),
+        ("--csv --json", "choose one"),
+    ],
+)
+def test_bad_input(cli, arguments, cause):
+    status, _, err = cli("complexity", *arguments.split())
+    assert status == 2
+    assert cause in err
