@@ -30,6 +30,7 @@ from checker.report import conformance, gradescope
 from model.files import write_whole
 from spec.errors import InputError
 
+_MB = 1_000_000
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _DECLARATIONS = {
     "smallest-wins": "The smallest id is to win.",
@@ -53,7 +54,7 @@ def _limit(name: str, help: str) -> Decorator:
 
 @click.command(cls=RingCommand, context_settings={"allow_interspersed_args": False})
 @click.argument("program", nargs=-1, metavar="-- COMMAND...")
-@click.option("--n", "-n", type=int, help="Every ring of 1 to N.  [default: 5; other protocols 3]")
+@click.option("--n", "-n", type=int, help="Rings of 1 to N.  [default: 5; 3 with faults or peers]")
 @click.option("--ids", metavar="IDS", help="Integers or words.  [default: 9,10,100,0,25,7,64,...]")
 @click.option("--ring", metavar="IDS", help="Only this ring.")
 @click.option(
@@ -72,7 +73,9 @@ def _limit(name: str, help: str) -> Decorator:
 @_limit("time-limit", "Seconds for the whole search.")
 @_limit("max-messages", "Most messages of one node in one run.  [default: 10(n+1) on a ring]")
 @_limit("max-histories", "Most histories to ask about.")
-@click.option("--max-memory", type=int, metavar="MB", help="[default: half of what is free]")
+@click.option(
+    "--max-memory", default=Settings.max_memory // _MB, show_default=True, help="MB for the search."
+)
 @click.option("--junit", type=_FILE, help="Write JUnit XML.")
 @click.option("--gradescope", "results", type=_FILE, help="Write Gradescope's results.json.")
 @click.option("--points", default="", metavar="PROPERTY=N,...", help="For Gradescope; else 1 each.")
@@ -83,7 +86,7 @@ def command(
     option: tuple[str, ...],
     faults: tuple[str, ...],
     timers: str,
-    max_memory: int | None,
+    max_memory: int,
     junit: Path | None,
     results: Path | None,
     points: str,
@@ -99,7 +102,7 @@ def command(
         "options": parse_options(option),
         "faults": ",".join(faults),
         "premature": parse_timers(timers),
-        "max_memory": None if max_memory is None else max_memory * 1_000_000,
+        "max_memory": max_memory * _MB,
     }
     as_program(program)
     worth = gradescope.parse_points(points, gradescope.graded(Settings(**settings)))

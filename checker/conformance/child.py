@@ -21,6 +21,7 @@ MAX_LINE_BYTES = 64_000
 MAX_STDERR_BYTES = 64_000_000
 STDERR_BYTES_A_LINE = 128_000  # more, for each line that it is given
 _TAIL_BYTES, _TAIL_LINES = 2000, 12
+_LAST_LINES = 100
 _CHUNK = 1 << 16
 _PATIENCE = 1.0  # seconds for a program to react to the end of its input
 
@@ -91,9 +92,9 @@ class Child:
         self._close(self._stdin)
 
     def drain(self, deadline: float) -> None:
-        """Waits until it exits or writes a line, but not past the deadline."""
-        while not (self._lines or self.has_exited) and time.monotonic() < deadline:
-            if len(self._partial) > MAX_LINE_BYTES:
+        """Waits until it exits, but not past the deadline, and not through a flood."""
+        while not self.has_exited and time.monotonic() < deadline:
+            if len(self._partial) > MAX_LINE_BYTES or len(self._lines) > _LAST_LINES:
                 return
             self._pump(0.005)
         self._pump(0)

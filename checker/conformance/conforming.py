@@ -70,6 +70,11 @@ class _Examination:
         found.launches, found.resettable = oracle.pool.launches, oracle.resettable
         found.elects = any(x.answer and x.answer.leader == x.me for x in oracle.histories)
 
+    @property
+    def _overran(self) -> bool:
+        how = self.found.misbehaviour
+        return how is not None and how.kind == "message-budget"
+
     def _search(self, ids: Ring) -> None:
         found, oracle = self.found, self.oracle
         result, failing_run = self.searcher.search(ids)
@@ -157,7 +162,7 @@ class _Examination:
             difference = searcher.comparison.shadow(history).difference
             found.departure = Finding(f"{step}, and {difference}", run)
             found.replays[RULES] = searcher.replay(run, history)
-        if found.failure and found.misbehaviour and found.misbehaviour.kind != "message-budget":
+        if not found.is_complete and not self._overran:
             return
         if not run:
             if found.is_complete and not self.oracle.limit:
@@ -169,7 +174,7 @@ class _Examination:
                 return
 
     def _settle_verdicts(self) -> None:
-        found, how = self.found, self.found.misbehaviour
+        found = self.found
         for name, each in found.properties.items():
             if each.verdict == "not-applicable":
                 continue
@@ -177,7 +182,7 @@ class _Examination:
                 each = PropertyResult("inconclusive", each.statement, "its answers are unreliable")
             elif each.trace:
                 found.replays[name] = self.searcher.replay(each.trace)
-            elif name == "termination" and found.failure and how and how.kind == "message-budget":
+            elif name == "termination" and found.failure and self._overran:
                 each = PropertyResult("violated", each.statement, *found.failure)
                 found.replays[name] = found.replays[WIRE]
             elif each.verdict != "not-checked" and not found.is_complete:

@@ -1,7 +1,7 @@
 """Puts histories to the program, on as few launches as it can, and holds it to its answers."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 
 from checker.conformance.child import Child
@@ -55,13 +55,12 @@ class Interview:
         """Asks an answered history of a copy that has seen nothing else."""
         self._put(self.pool.fresh(), history.steps(), used=False)
 
-    def finish(self, suspicious: Iterable[History]) -> None:
+    def finish(self, suspicious: Collection[History]) -> None:
         """Lets the copies exit. A failed run may be due to late output, so that is waited for."""
-        with_linger = False
         for history in suspicious:
             self.ask_afresh(history)
-            with_linger = True
-        time.sleep(_LINGER * with_linger)
+        if suspicious:
+            time.sleep(_LINGER)
         children = list(self._waiting.values())
         self.pool.wind_down(children)
         for history, child in self._waiting.items():

@@ -77,7 +77,9 @@ class Conformance:
 
     @property
     def is_complete(self) -> bool:
-        return not (self.failure or self.incomplete)
+        """Whether the search covered all that was asked for, on answers that can be trusted."""
+        stopped = self.misbehaviour and self.misbehaviour.kind != "leaves-children"
+        return not (stopped or self.incomplete)
 
     @property
     def verdict(self) -> Verdict:

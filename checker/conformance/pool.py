@@ -40,7 +40,8 @@ class Pool:
         size = _MEMORY
         with suppress(psutil.Error):
             root = psutil.Process(sample.pid)
-            size = sum(p.memory_full_info().uss for p in (root, *root.children(recursive=True)))
+            usage = (each.memory_info() for each in (root, *root.children(recursive=True)))
+            size = sum(each.rss - getattr(each, "shared", 0) for each in usage)
         copies = min(max(_MEMORY // max(size, 1), _FEWEST), _MOST)
         self._spares_wanted = min(usable_cores(), copies // 3)
         self.room = copies - self._spares_wanted

@@ -16,6 +16,7 @@ from spec.protocol import Protocol
 from spec.variants import NoAnnouncement
 
 MAX_N = len(DEFAULT_IDS)
+_SMALL = 3
 _LONGEST_WAIT = 7 * 24 * 3600
 _NO_LINK_BOUND = 1_000_000  # the message budget does that job
 _NEED_TWO = ("partition", "join", "leave", "duplicate-ids")
@@ -47,7 +48,7 @@ class Settings:
     time_limit: float = 300  # seconds for the whole search
     max_messages: int | None = None  # of one node in one run
     max_histories: int = 100_000
-    max_memory: int | None = None  # bytes, for the search
+    max_memory: int = 500_000_000  # bytes, for the search
 
     def __post_init__(self) -> None:
         if reason := self._nonsense():
@@ -100,7 +101,9 @@ class Settings:
     def size(self) -> int:
         if self.n is not None:
             return self.n
-        return self.family.size if self._uids is DEFAULT_IDS else len(self._uids)
+        if self._uids is not DEFAULT_IDS:
+            return len(self._uids)
+        return _SMALL if self.is_hostile else self.family.size  # faults multiply the histories
 
     @cached_property
     def naming(self) -> Naming:

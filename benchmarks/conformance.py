@@ -1,0 +1,40 @@
+"""`conform`: nodes that can be reset, nodes that must be launched anew, and a node that fails."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.timing import ROOT, Case, Measurement, checker
+
+NODES = ROOT / "examples" / "nodes"
+
+
+def _asked(measurement: Measurement) -> str:
+    report = json.loads(measurement.output)
+    return "{histories:,} histories, {launches:,} launches, {states:,} states".format(**report)
+
+
+def _case(work: str, options: str, *program: object, goal: str = "", status: int = 0) -> Case:
+    command = checker("conform", "--json", *options.split(), "--", *program)
+    return Case(f"conform, {work}", command, goal, status, _asked)
+
+
+def cases(folder: Path) -> list[Case]:
+    python = sys.executable
+    endless = folder / "endless.py"
+    source = (NODES / "node.py").read_text()
+    endless.write_text(source.replace("[] if id == self.uid else [body]", "[body]"))
+    faults = "--protocol bully --faults crash=1 --everyone-starts"
+    found = [
+        _case("resettable Python node, n=5", "", python, NODES / "node.py", goal="under 2 s"),
+        _case("resettable Python node, n=6", "--n 6", python, NODES / "node.py"),
+        _case("resettable Python node, n=7", "--n 7", python, NODES / "node.py"),
+        _case("a node that sends for ever", "", python, endless, status=1),
+        _case("list ring, n=4", "--protocol ring-list --n 4", python, NODES / "ring_list.py"),
+        _case("Bully with a crash, n=3", faults, python, NODES / "bully.py"),
+    ]
+    if shutil.which("node"):
+        anew = "node", NODES / "node.js", "--no-reset"
+        found.append(_case("JavaScript node launched anew, n=5", "", *anew, goal="under 8 s"))
+    return found
