@@ -31,7 +31,7 @@ class Diagnosis:
 
     def finding(self) -> Finding | None:
         """None if the logs are a whole run that elects one leader."""
-        if all(self.run.is_through(i) and not node.snag for i, node in enumerate(self.nodes)):
+        if not self.run.is_stuck() and not any(node.snag for node in self.nodes):
             return self._loose_end() or self._bad_result()
         starved = {i: wanted for i in range(len(self.nodes)) for wanted in self._hunger(i)}
         future = Continuation(self.run, self.rules, starved)

@@ -8,7 +8,7 @@ A send may be logged later than its step, as when another thread does the sendin
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, NodeLog
 from checker.validation.rules import Rules
@@ -16,7 +16,6 @@ from spec.protocol import Message, Reaction, Setup
 
 # The message received (None for a start), how many it sent, its rule, and the index of its event.
 LocalStep: TypeAlias = tuple[Message, int, str, int]
-Starts: TypeAlias = Literal["logged", "late", "early"]
 
 _WORK_AN_EVENT, _LEAST_WORK = 50, 10_000
 _SNAGS = {SEND: "no-cause", LEADER: "other-leader", START: "guard"}
@@ -65,25 +64,27 @@ class Explanation:
         return left
 
 
-def explain(log: NodeLog, inputs: Sequence[Message], rules: Rules, starts: Starts) -> Explanation:
+def explain(
+    log: NodeLog, inputs: Sequence[Message], rules: Rules, starts_logged: bool, early: bool
+) -> Explanation:
     """The explanation that leaves nothing open, or else the one that gets furthest.
 
-    A start that is not logged is a last resort, or with `starts` "early" the first choice. If the
-    others' are "logged", only a send that needs it at once is a reason to assume one.
+    A start that is not logged is a last resort, or if `early` the first choice. If other nodes
+    log theirs, only a send that needs it at once is a reason to assume one.
     """
     me, events, end = log.id, log.events, len(log.events)
     can_start, receive = rules.can_start, rules.receive
     receipts = log.has(RECEIVE)
     may_start_before = {START}
     if not log.has(START):
-        may_start_before |= {SEND} if starts == "logged" else {SEND, RECEIVE, LEADER}
+        may_start_before |= {SEND} if starts_logged else {SEND, RECEIVE, LEADER}
     work = _LEAST_WORK + _WORK_AN_EVENT * (end + len(inputs))
     steps: list[LocalStep] = []
     sends: list[Message] = []
     # Where to resume: the event, the state, how many inputs are taken and sends shown, the lengths
     # of `steps` and `sends`, and whether to start there.
     choices = [(0, rules.initial(me, Setup()), 0, 0, 0, 0, False)]
-    best, best_score = None, (-1, False, False, -1)
+    best, best_score = None, (-1, False, False, 0, False)
     while choices:
         at, state, taken, shown, step_count, send_count, starting = choices.pop()
         del steps[step_count:], sends[send_count:]
@@ -104,7 +105,7 @@ def explain(log: NodeLog, inputs: Sequence[Message], rules: Rules, starts: Start
             if resumed:
                 resumed = False
             elif kind in may_start_before and can_start(me, state):
-                starting = kind is START or starts == "early"
+                starting = kind is START or early
                 choices.append((at, state, taken, shown, len(steps), len(sends), not starting))
             if starting:
                 message, reaction, starting = None, rules.start(me, state), False
@@ -124,7 +125,8 @@ def explain(log: NodeLog, inputs: Sequence[Message], rules: Rules, starts: Start
             at, state, taken = at + advance, reaction.state, taken + (message is not None)
         is_even = snag is None and shown == len(sends)
         is_whole = is_even and (receipts or taken == len(inputs))
-        if (score := (at, is_whole, is_even, taken)) > best_score:
+        lacks_input = snag is not None and snag.kind == "no-cause"
+        if (score := (at, is_whole, is_even, taken, lacks_input)) > best_score:
             best_score, work = score, work - len(steps)
             sent, owed = sends[:shown], sends[shown:]
             best = Explanation(log, inputs, receipts, steps.copy(), state, taken, sent, owed, snag)

@@ -56,6 +56,9 @@ class Interleaving:
     def is_through(self, index: int) -> bool:
         return self.done[index] == len(self.nodes[index].steps)
 
+    def is_stuck(self) -> bool:
+        return not all(map(self.is_through, range(len(self.nodes))))
+
     def actions(self) -> Iterator[Action]:
         steps = [iter(node.steps) for node in self.nodes]
         for index in self.order:

@@ -8,7 +8,7 @@ from os import PathLike
 from typing import Any, Literal
 
 from checker.validation.diagnosis import Diagnosis, Ending, Finding
-from checker.validation.explaining import Starts, TooAmbiguous, explain
+from checker.validation.explaining import TooAmbiguous, explain
 from checker.validation.interleaving import Interleaving
 from checker.validation.logs import RECEIVE, SEND, START, Logs
 from checker.validation.reading import read_logs
@@ -133,6 +133,8 @@ def _without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        gc.freeze()  # with the next line: makes them old, without a walk
+        gc.unfreeze()
         if was_on:
             gc.enable()
 
@@ -161,26 +163,29 @@ def _judge(
     if stray := _stray_link(logs, ring):
         return Validation(*subject, "wrong", stray)
     rules, in_order = Rules(protocol), [logs.node(id) for id in ring]
-    first: Starts = "logged" if any(log.has(START) for log in in_order) else "late"
-    attempts: tuple[Starts, ...] = first, "early"
-    for starts in attempts:
-        try:
-            nodes = [
-                explain(log, in_order[index - 1].sends(), rules, starts)
-                for index, log in enumerate(in_order)
-            ]
-        except TooAmbiguous:
-            reason = "Too many places could hold an unlogged start. Log the starts."
-            return Validation(*subject, "undecided", notes=[reason])
+    starts_logged = any(log.has(START) for log in in_order)
+
+    def attempt(early: bool) -> Validation:
+        nodes = [
+            explain(log, in_order[index - 1].sends(), rules, starts_logged, early)
+            for index, log in enumerate(in_order)
+        ]
         run = Interleaving(nodes, channel == "fifo")
         diagnosis = Diagnosis(logs, rules, run, ending)
-        finding = diagnosis.finding()
-        if finding is None:
-            return Validation(*subject, "complete", leader=diagnosis.leaders()[0], run=run)
-        if finding.rule != "causality":  # which earlier starts might mend
-            break
-    assert finding is not None
-    return Validation(*subject, finding.status, finding, run=run)
+        if finding := diagnosis.finding():
+            return Validation(*subject, finding.status, finding, run=run)
+        return Validation(*subject, "complete", leader=diagnosis.leaders()[0], run=run)
+
+    try:
+        late = attempt(early=False)
+        # With unlogged starts put late, each node may seem to wait for the one before it.
+        if late.status == "wrong" and late.run and late.run.is_stuck():
+            early = attempt(early=True)
+            return late if early.status == "wrong" else early
+    except TooAmbiguous:
+        reason = "Too many places could hold an unlogged start. Log the starts."
+        return Validation(*subject, "undecided", notes=[reason])
+    return late
 
 
 def _stray_link(logs: Logs, ring: Ring) -> Finding | None:

@@ -94,6 +94,11 @@ def test_another_thread_may_log_the_sends_later(tmp_path):
     assert judge(tmp_path, logs).verdict == "holds"
 
 
+def test_a_cut_log_in_which_everyone_might_have_been_woken_by_another(tmp_path):
+    logs = {16: ">E16 >E18", 6: ">E6 >E16 >E18 >E8", 8: ">E8 >E6 >E16 >E18", 18: ">E18 >E8"}
+    assert judge(tmp_path, logs, protocol="lelann").status == "unfinished"
+
+
 def test_a_send_to_the_wrong_neighbour(tmp_path):
     logs = {1: [], 2: [], 3: [each | {"to": 2} for each in records(3, ">E3")]}
     assert where(judge(tmp_path, logs)) == ("wrong", "node-3.jsonl", 1, "ring")
