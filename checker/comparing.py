@@ -127,7 +127,9 @@ def _measure(
     tally = loop.run(on_progress=lambda steps: on_progress(f"{name}, n={n:,}: {steps:,} steps"))
     run = Run.of_tally(system, tally)
     if run.cut:
-        return Measurement(name, n, starters, violated=problems(run), cut=run.cut)
+        storm = "it holds one election after another; try a longer --timeout"
+        cut = storm if tally.cut == "epoch" else run.cut
+        return Measurement(name, n, starters, violated=problems(run), cut=cut)
     return Measurement(
         name,
         n,

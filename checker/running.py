@@ -7,16 +7,18 @@ from typing import Any
 
 from checker.results import PropertyResult, Verdict, overall
 from model.event_loop import EventLoop, Tally
+from model.fault_draws import draw_cues
 from model.fault_script import Cue, budgets_of, parse_script, spending, with_budgets_for
 from model.loading import ProtocolLike, load_protocol, options_of
 from model.rings import format_ring
 from model.scenario import Scenario
-from model.simulator import draw_cues, simulate
+from model.simulator import simulate, step_limit
 from model.system import System
 from model.trace import Trace, Violation
 from model.trace_file import require_traceable, trace_to_json
 from spec import registry
 from spec.errors import InputError
+from spec.facts import Is
 from spec.properties import Property, reported
 from spec.protocol import Protocol
 
@@ -35,6 +37,7 @@ class Run:
     cut: str | None  # why it stops before an end, unless it loops
     trace: Trace | None = field(default=None, repr=False)
     undecided: frozenset[str] = frozenset()
+    owes_a_leader: bool = True
 
     @classmethod
     def of(cls, trace: Trace, otherwise: str = "stopped") -> "Run":
@@ -49,17 +52,20 @@ class Run:
             trace.system,
             len(trace.steps),
             trace.message_counts(),
-            trace.leaders(),
+            sorted(final.observation().ids(Is.LEADER)),
             trace.violations(),
             cut if trace.loop is None else None,
             trace,
+            owes_a_leader=final.observation().owes_a_result,
         )
 
     @classmethod
     def of_tally(cls, system: System, tally: Tally) -> "Run":
-        leaders, violations, undecided = tally.judgement
+        leaders, violations, undecided, owed = tally.judgement
         cut = tally.cut and _why_cut(system, tally.cut, tally.steps, traced=False)
-        return cls(system, tally.steps, tally.messages, leaders, violations, cut, None, undecided)
+        return cls(
+            system, tally.steps, tally.messages, leaders, violations, cut, None, undecided, owed
+        )
 
     @property
     def loops(self) -> bool:
@@ -187,7 +193,8 @@ def run_election(
         require_traceable(system)
         cues = draw_cues(system, seed, cues, max_steps)
         trace = simulate(system, seed, max_steps, cues, on_progress=on_progress)
-        result = Run.of(trace, "steps")
+        at_the_limit = len(trace.steps) == (max_steps or step_limit(len(system.ring)))
+        result = Run.of(trace, "steps" if at_the_limit else "stopped")
     else:
         result = Run.of_tally(system, EventLoop(system, seed, max_steps).run(on_progress))
     system.handlers.ask_all_again()

@@ -20,6 +20,7 @@ class Judgement(NamedTuple):
     leaders: list[int]
     violations: dict[str, Violation]
     undecided: frozenset[str]  # may have been broken in a state that was not kept
+    owes_a_leader: bool
 
 
 class Onlooker:
@@ -97,7 +98,8 @@ class Onlooker:
                 violations[each.name] = Violation("liveness", stuck, steps)
             elif self._withdrawn and each.always and each.always(ever):
                 undecided.add(each.name)
-        return Judgement(sorted(last.ids(Is.LEADER)), violations, frozenset(undecided))
+        leaders = sorted(last.ids(Is.LEADER))
+        return Judgement(leaders, violations, frozenset(undecided), last.owes_a_result)
 
     def _facts(self, states: Sequence[Hashable], statuses: Sequence[Status]) -> Iterator[Fact]:
         """The model's own facts, asked once of each group of processes that are alike."""

@@ -1,4 +1,4 @@
-"""Runs one schedule through the model, with faults that are scripted or drawn from a seed."""
+"""Runs one schedule through the model, with faults where cues put them."""
 
 import random
 from collections import deque
@@ -7,15 +7,13 @@ from itertools import islice
 
 from model.agenda import Agenda
 from model.execution import Step
-from model.fault_script import AT_THE_END, Cue, budgets_of, spending
+from model.fault_script import AT_THE_END, Cue
 from model.narration import describe_action
 from model.system import System
 from model.trace import Trace
 from spec.errors import InputError
 
 MOST_STEPS = 200_000
-_AT_THE_OUTSET = ("duplicate-ids", "join", "stale")
-_MENDED_BY = {"pause": "resume", "partition": "heal"}
 
 
 def step_limit(n: int, most: int = MOST_STEPS) -> int:
@@ -55,7 +53,7 @@ class Schedule:
         self._seed = seed
         self._chance = random.Random(f"schedule {seed}")
         self._script = deque(cue for cue in cues if cue.text)
-        self._drawn = [cue for cue in cues if not cue.text]
+        self.drawn = [cue for cue in cues if not cue.text]  # those that have yet to happen
         self._starters = self._initiators()
         self._fingerprint = 0  # of the state. It only suggests a loop, which is then checked
         self._visits = {0: 0}
@@ -107,7 +105,7 @@ class Schedule:
             self._starters = self._initiators()
         elif step.action.kind == "start" and step.action.process in self._starters:
             self._starters.remove(step.action.process)
-        waiting = (*islice(self._script, 1), *self._drawn)
+        waiting = (*islice(self._script, 1), *self.drawn)
         if not step.obligatory or any(len(self.steps) < cue.step < AT_THE_END for cue in waiting):
             self._visits.clear()  # a loop must not hang on a choice, nor pre-empt a cue
         first_visit = self._visits.setdefault(self._fingerprint, len(self.steps))
@@ -121,9 +119,9 @@ class Schedule:
             for step in script[0].steps(self.agenda):
                 script.popleft()
                 return step
-        for cue in self._drawn:
+        for cue in self.drawn:
             if cue.step <= number and (steps := self._meanings(cue)):
-                self._drawn.remove(cue)
+                self.drawn.remove(cue)
                 return self._chance.choice(steps)
         return None
 
@@ -181,38 +179,3 @@ def _advice(cue: Cue) -> str:
     if cue.kind == "start":
         return "Only an initiator starts, if its guard lets it, and late only with --start any."
     return "Run without it to see which steps there are."
-
-
-def draw_cues(
-    system: System, seed: int | None, script: Sequence[Cue] = (), max_steps: int | None = None
-) -> tuple[Cue, ...]:
-    """The script, and a cue at a random moment for each fault that it leaves in the budgets."""
-    spare = budgets_of(system.scenario) - spending(script)
-    if not spare:
-        return tuple(script)
-    chance = random.Random(f"faults {seed or 0}")
-    timed = [fault for fault in spare if fault not in _AT_THE_OUTSET]
-    length, moments = _rehearse(Schedule(system, seed, script), timed, max_steps)
-    cues = []
-    for fault in sorted(spare.elements()):
-        step = chance.choice(moments.get(fault) or range(1, length + 2))
-        if fault == "join":
-            cues += [Cue(0, "absent"), Cue(step, "join")]
-        else:
-            cues.append(Cue(0 if fault in _AT_THE_OUTSET else step, fault))
-        if fault in _MENDED_BY and chance.random() < 0.5:  # for a while, and otherwise for good
-            cues.append(Cue(step + chance.randint(1, length + 1), _MENDED_BY[fault]))
-    return (*script, *sorted(cues, key=lambda cue: cue.step))
-
-
-def _rehearse(
-    schedule: Schedule, faults: list[str], max_steps: int | None
-) -> tuple[int, dict[str, list[int]]]:
-    """The length of the run without these faults, and the steps at which each was possible."""
-    moments: dict[str, list[int]] = {fault: [] for fault in faults}
-    while True:
-        possible = [fault for fault in faults if any(Cue(0, fault).steps(schedule.agenda))]
-        if not schedule.advance(max_steps):
-            return len(schedule.steps), moments
-        for fault in possible:
-            moments[fault].append(len(schedule.steps))

@@ -25,7 +25,10 @@ def report_run(
 ) -> int:
     notes = [*notes, *_notes(run)]
     if run.trace:
-        exports.write(run.scope, run.verdict, {"run": run.trace}, notes=notes)
+        title = f"one run of {run.scope}"
+        exports.write(
+            title, run.verdict, {"run": run.trace}, properties=run.properties, notes=notes
+        )
     if as_json:
         show_json(run.to_json() | {"notes": notes})
         return EXIT_STATUS[run.verdict]
@@ -52,7 +55,7 @@ def _notes(run: Run) -> Iterator[str]:
         yield f"The election has not ended: {run.cut}."
     elif not run.steps:
         yield "Nothing happened: nobody started."
-    elif run.trace and not run.trace.final().observation().owes_a_result:
+    elif not run.owes_a_leader:
         who = (
             "no connected majority"
             if run.system.protocol.needs_majority

@@ -57,6 +57,7 @@ def test_agrees_with_the_model(protocol):
         tally, trace = through_the_model(system, seed)
         lean, full = Run.of_tally(system, tally), Run.of(trace)
         assert (lean.messages, lean.leaders) == (full.messages, full.leaders)
+        assert lean.owes_a_leader == full.owes_a_leader
         assert bool(lean.cut) == bool(full.cut)
         assert set(lean.violations) == set(full.violations) - lean.undecided
         # With nobody watching its steps, it takes a shorter way to the same result.

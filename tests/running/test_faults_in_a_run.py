@@ -94,6 +94,11 @@ def test_seeds_put_a_crash_at_many_points():
     assert {after for _, after in crashes} == {None, 0}
 
 
+def test_one_fault_does_not_crowd_out_another():
+    for seed in range(20):
+        assert not run_election(RING, faults="crash,duplicate,pause", seed=seed).unused_faults
+
+
 def test_a_script_leaves_the_rest_of_a_budget_to_chance():
     run = run_election(RING, script="6: duplicate 2", faults="duplicate=2,pause")
     assert run.faults == {"duplicate": 2, "pause": 1}

@@ -80,6 +80,11 @@ def test_a_run_that_does_not_end_has_no_figures(cli):
     assert (result.status, result.json["rows"][0]["messages"]) == (3, None)
 
 
+def test_a_timeout_shorter_than_an_election_makes_a_storm():
+    assert "longer --timeout" in one("fenced-ring", 60, "all", timeout_ms=20).cut
+    assert one("fenced-ring", 60, "all", timeout_ms=1000).leader == 60
+
+
 @pytest.mark.parametrize("command", ["compare", "complexity"])
 def test_a_name_stays_text_everywhere(cli, tmp_path, command):
     file = edited(tmp_path, "    def initial", f"    name = {HOSTILE!r}\n\n    def initial")
