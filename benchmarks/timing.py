@@ -48,14 +48,13 @@ def measure(
 def _once(command: Sequence[str], folder: Path, status: int) -> Measurement:
     # Byte code is part of a warm cache, as it is after `pip install`.
     settings = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with tempfile.TemporaryFile("w+") as out, tempfile.NamedTemporaryFile("r") as peak:
+        # GNU time, since the peak of our own child would include this process's memory.
+        timed = ["time", "--quiet", "--format=%M", f"--output={peak.name}", *command]
         began = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, env=settings, stdout=out, stderr=err)
-        _, code, usage = os.wait4(child.pid, 0)
+        child = subprocess.run(timed, cwd=folder, env=settings, stdout=out, stderr=subprocess.PIPE)
         seconds = time.perf_counter() - began
-        child.returncode = os.waitstatus_to_exitcode(code)
-        out.seek(0)
-        err.seek(0)
         if child.returncode != status:
-            raise RuntimeError(f"{command} exited with {child.returncode}:\n{err.read()[-2000:]}")
-        return Measurement(seconds, usage.ru_maxrss * 1024 / 1e6, out.read())
+            raise RuntimeError(f"{command} exited with {child.returncode}: {child.stderr[-2000:]!r}")
+        out.seek(0)
+        return Measurement(seconds, int(peak.read()) * 1024 / 1e6, out.read())

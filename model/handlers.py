@@ -19,7 +19,7 @@ _OURS = (str(Path(__file__).parent), "<")
 
 def place_of(error: BaseException) -> str:
     """The error with the line that raised it, as `file, line N: Kind: text`."""
-    if isinstance(error, SyntaxError):
+    if isinstance(error, SyntaxError) and error.lineno:
         return f"{error.filename}, line {error.lineno}: SyntaxError: {error.msg}"
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)]

@@ -18,6 +18,8 @@ from spec.errors import InputError
 Command: TypeAlias = Callable[..., int]  # returns the exit status
 Decorator: TypeAlias = Callable[[Command], Command]
 
+_LISTS_OF_IDS = ("--ring", "--initiators", "--dead", "--ids")
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, and nothing else."
 )
@@ -36,14 +38,15 @@ class RingCommand(click.Command):
     """Lets a list of ids be typed without quotes, as in `--ring 3, 8, 2` or `--ring 3 8 2`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ours = args.index("--") if "--" in args else len(args)
         joined: list[str] = []
-        for word in args:
-            continues = len(joined) > 1 and joined[-2] in ("--ring", "--initiators", "--dead")
+        for word in args[:ours]:
+            continues = len(joined) > 1 and joined[-2] in _LISTS_OF_IDS
             if continues and re.fullmatch(r"(?!--)[-+\d\s,;>→\[\]()]+", word):
                 joined[-1] += f" {word}"
             else:
                 joined.append(word)
-        return super().parse_args(ctx, joined)
+        return super().parse_args(ctx, joined + args[ours:])
 
 
 def parse_options(pairs: tuple[str, ...]) -> dict[str, str]:

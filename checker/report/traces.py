@@ -30,9 +30,3 @@ def counterexample(name: str, trace: Trace, reason: str) -> Iterator[RenderableT
         yield steps_table(trace)
     yield plain(f"What is wrong: {reason}. The ring is then:")
     yield Padding(plain(describe_state(trace.final())), (0, 0, 0, 2), expand=False)
-
-
-def message_totals(trace: Trace) -> str:
-    counts = trace.message_counts()
-    kinds = ", ".join(f"{count:,} {kind.upper()}" for kind, count in counts.items())
-    return counted(counts.total(), "message") + (f" ({kinds})" if kinds else "")
