@@ -50,7 +50,11 @@ def main() -> None:
             envelope = json.loads(line)
             answers = speaker.answer(envelope["src"], envelope["body"])
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            cause = f"it lacks the key {error}" if isinstance(error, KeyError) else error
+            causes = {
+                KeyError: f"it lacks the key {error}",
+                TypeError: "a value has the wrong type",
+            }
+            cause = causes.get(type(error), error)
             print(f"Error: line {number} is not of the wire protocol: {cause}.", file=sys.stderr)
             sys.exit(2)
         sys.stdout.write("".join(json.dumps(answer) + "\n" for answer in answers))

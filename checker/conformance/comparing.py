@@ -40,7 +40,11 @@ class Comparison:
 
     def label(self, history: History) -> str:
         shadow = self.shadow(history)
-        return f"breaks {shadow.rule or 'the rules'}" if shadow.difference else shadow.rule or "own"
+        return (
+            f"breaks {shadow.rule or 'the rules'}"
+            if shadow.difference
+            else shadow.rule or "its own"
+        )
 
     def shadow(self, history: History) -> Shadow:
         if history not in self._shadows:

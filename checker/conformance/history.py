@@ -16,7 +16,6 @@ class History:
     answer: Answer | None = None
     failure: Misbehaviour | None = None
     spent: int = 0  # of the message budget
-    known: frozenset[int] = frozenset()  # the nodes that it has been told of
     children: dict[Input, "History"] = field(default_factory=dict)
 
     def steps(self) -> list["History"]:

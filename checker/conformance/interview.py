@@ -30,6 +30,7 @@ class Interview:
         self.wire = wire
         self.timeout = timeout
         self.resettable: bool | None = None  # not known before its first answer
+        self.members: Collection[int] = ()  # of the present rings
         # The copies that wait at the end of a history, least recently used first.
         self._waiting: dict[History, Child] = {}
 
@@ -125,7 +126,7 @@ class Interview:
             elif awaits_init and used:
                 raise late_output(line) if not isinstance(read, Answer) else _no_init_ok(line)
             elif not isinstance(read, Answer):
-                _require_allowed(step, read[0], line)
+                _require_allowed(step, read[0], self.members, line)
                 sends.append(read)
             elif awaits_init:
                 raise _no_init_ok(line)
@@ -180,10 +181,10 @@ def _no_init_ok(line: bytes) -> Misbehaviour:
     )
 
 
-def _require_allowed(step: History, to: int | None, line: bytes) -> None:
+def _require_allowed(step: History, to: int | None, members: Collection[int], line: bytes) -> None:
     if step.parent is None:
         cause = "Send nothing until start or a message arrives: the kit decides who starts."
         raise Misbehaviour("bad-output", f"sent {quote(line)} on init", cause)
-    if to is not None and to not in step.known:
+    if to is not None and to not in members:
         what = f"sent {quote(line)} to a node that is not in this ring"
         raise Misbehaviour("bad-output", what, "Take the peers from node_ids in init.")

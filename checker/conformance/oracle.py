@@ -41,9 +41,10 @@ class Oracle:
     def resettable(self) -> bool:
         return bool(self._interview.resettable)
 
-    def open(self, n: int) -> None:
-        """For rings of `n`. Failures are slow, so it closes when their number has doubled."""
-        self.budget = self.settings.budget(n)
+    def open(self, ids: Collection[int]) -> None:
+        """For rings of `ids`. Failures are slow, so it closes when their number has doubled."""
+        self.budget = self.settings.budget(len(ids))
+        self._interview.members = ids
         self._most_failures = 2 * len(self.failed) + 1
 
     def is_out_of_time(self) -> bool:
@@ -69,10 +70,7 @@ class Oracle:
         silent = given.kind == "election"
         lines = b"" if silent else self.wire.lines(me, given)
         history = History(len(self.histories), me, parent, given, lines)
-        if parent:
-            history.known, history.spent = parent.known, parent.spent
-        if given.kind in ("init", "membership"):
-            history.known |= {me, *given.detail.peers}
+        history.spent = parent.spent if parent else 0
         if silent and parent and parent.answer:
             history.answer = parent.answer._replace(sends=())
         else:

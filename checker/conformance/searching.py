@@ -36,7 +36,7 @@ class Searcher:
     def search(self, ids: Ring) -> tuple[Result, Trace | None]:
         """The result for the rings of these ids, and the shortest run to a misbehaviour."""
         while True:
-            self.oracle.open(len(ids))
+            self.oracle.open(ids)
             result = self._check(Foreign(self.oracle, self.comparison), ids)
             if self.oracle.unreliable:
                 return result, self.run_to([self.oracle.unreliable.history], [ids])
@@ -63,7 +63,7 @@ class Searcher:
         due = [{step.action for step in state.options() if step.obligatory} for state in later]
         if not due or set.intersection(*due) <= {step.action for step in run.steps[half:]}:
             return False
-        self.oracle.open(len(run.ring))
+        self.oracle.open(run.ring)
         system = System(Foreign(self.oracle, self.comparison), run.ring, run.system.scenario)
         fair = simulate(system, after=run.steps[:half])
         return not any(step.obligatory for step in fair.final().options())

@@ -10,8 +10,11 @@ import sys
 class Node:
     def __init__(self, init):
         self.name, self.uid = init["node_id"], init["uid"]
-        self.route = [*init["node_ids"][1:], self.name]  # clockwise, and at last itself
         self.leader = None
+        self.learn(init["node_ids"])
+
+    def learn(self, names):
+        self.route = [*names[1:], self.name]  # clockwise, and at last itself
 
     def send(self, dest, **body):
         print(json.dumps({"src": self.name, "dest": dest, "body": body}), flush=True)
@@ -39,6 +42,8 @@ class Node:
             case {"type": "send_failed", "dest": dead, "message": message}:
                 self.route = [name for name in self.route if name != dead]
                 self.pass_on(**message)
+            case {"type": "membership", "node_ids": names}:
+                self.learn(names)
 
 
 for line in sys.stdin:

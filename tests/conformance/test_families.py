@@ -173,6 +173,22 @@ def test_under_each_fault_a_faithful_node_fares_as_the_protocol_does(judge, cli,
     assert set(report["violated"]) == broken
 
 
+@pytest.mark.parametrize(
+    ("protocol", "fault"),
+    [
+        *(("bully", fault) for fault in ("loss", "pause", "partition", "join", "leave")),
+        *(("ring-list", fault) for fault in ("duplicate", "join")),
+    ],
+)
+def test_so_do_the_nodes_that_know_their_peers(edited, protocol, fault):
+    from checker import check, conform
+
+    node = edited(of=f"{protocol.replace('-', '_')}.py")
+    found = conform(node, protocol=protocol, ring="1,2", faults=fault)
+    model = check(ring="1,2", protocol=found.settings.standard, faults=fault)
+    assert set(found.traces) == set(model.traces) & set(found.settings.properties)
+
+
 def test_the_lines_of_the_extended_protocol(judge, bully, ring):
     inputs = judge(bully("self.win()", "1 / 0"), f"{BULLY} --ring 10,9")["failure"]["replay"]
     bodies = [json.loads(line)["body"] for line in inputs["inputs"][str(inputs["node"])]]
