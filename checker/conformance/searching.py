@@ -1,5 +1,6 @@
 """Runs the explorer on a program's answers."""
 
+import dataclasses
 from collections.abc import Callable, Collection
 from itertools import islice
 from typing import Any, TypeAlias
@@ -39,7 +40,8 @@ class Searcher:
             self.oracle.open(ids)
             result = self._check(Foreign(self.oracle, self.comparison), ids)
             if self.oracle.unreliable:
-                return result, self.run_to([self.oracle.unreliable.history], [ids])
+                so_far = [each for each in self.settings.id_sets if len(each) <= len(ids)]
+                return result, self.run_to([self.oracle.unreliable.history], so_far)
             # The explorer also asks about timers that no run lets fire. A failure there is none.
             run = self.run_to(self.oracle.failed, [ids])
             if run or self.oracle.is_open or self.oracle.limit:
@@ -87,7 +89,9 @@ class Searcher:
         )
         if result.interrupted and not self.oracle.limit:
             raise KeyboardInterrupt
-        return result
+        # What follows the name of the limit is advice on options that only `check` has.
+        limit = result.incomplete and result.incomplete.partition(" The space")[0]
+        return dataclasses.replace(result, incomplete=limit)
 
     def histories_in(self, trace: Trace) -> list[History]:
         """Where each node is at the outset, and then the acting node after each step."""

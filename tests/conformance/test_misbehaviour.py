@@ -152,12 +152,16 @@ def test_an_interrupted_kit_ends_the_program(edited, tmp_path, number):
 
 @pytest.mark.parametrize(
     ("options", "limit"),
-    [("--max-histories 30", "--max-histories"), ("--n 9 --time-limit 0.3", "--time-limit")],
+    [
+        ("--max-histories 30", "--max-histories"),
+        ("--n 7 --max-memory 1", "--max-memory"),
+        ("--n 9 --time-limit 0.3", "--time-limit"),
+    ],
 )
 def test_a_limit_is_no_pass(judge, edited, options, limit):
     report = judge(edited(), f"{options} --strict")
     assert (report["status"], report["variant"], report["violated"]) == (3, None, {})
-    assert limit in report["incomplete"]
+    assert report["incomplete"].endswith(f"({limit}).")
 
 
 def test_control_codes_stay_text(cli, edited):
