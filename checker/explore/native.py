@@ -23,7 +23,6 @@ from model.files import write_whole
 from spec.errors import InputError
 
 ENTRY = "ringcheck_kernel"
-_SOURCES = ("build.py", "intrinsics.py", "job.py", "kernel.py", "native.py")
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _lock = threading.Lock()
 
@@ -59,8 +58,9 @@ def _load() -> Callable[..., int]:
 @cache
 def _cache_file() -> Path:
     key = hashlib.sha256(f"{llvmlite.__version__} {llvm.get_process_triple()} {_cpu()}".encode())
-    for name in _SOURCES:
-        key.update(Path(__file__).with_name(name).read_bytes())
+    here = Path(__file__)
+    for source in (here, here.with_name("job.py"), *sorted(here.with_name("kernel").glob("*.py"))):
+        key.update(source.read_bytes())
     return cache_folder() / f"kernel-{key.hexdigest()[:24]}.bin"
 
 
@@ -92,7 +92,7 @@ def _compile() -> bytes:
     root = str(Path(__file__).parents[2])
     path = os.pathsep.join([root, *filter(None, [os.environ.get("PYTHONPATH")])])
     settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    command = [sys.executable, "-P", "-m", "checker.explore.build"]
+    command = [sys.executable, "-P", "-m", "checker.explore.kernel.build"]
     child = subprocess.run(command, capture_output=True, env=settings | {"PYTHONPATH": path})
     if child.returncode:
         raise RuntimeError(f"compiling the kernel failed:\n{child.stderr.decode(errors='replace')}")

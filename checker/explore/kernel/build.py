@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from checker.explore import job
-from checker.explore.kernel import run
+from checker.explore.kernel.driver import run
 from checker.explore.native import ENTRY, target_machine
 
 
