@@ -53,6 +53,7 @@ class State:
     version: int
     epoch: int
     leader: int | None = None
+    relay: int | None = None  # the peer through which a silent leader is followed
     role: Literal["idle", "backing", "standing", "claiming"] = "idle"
     silent: frozenset[int] = frozenset()  # the peers whose heartbeats have stopped
     repeats: int = 0
@@ -92,7 +93,7 @@ class FencedRing(Protocol[State]):
         "Each process is told the members, and a version number names one membership only.",
         "Stable storage survives a crash.",
         "The guarded resource checks the token of every write.",
-        "To elect: a majority is connected, and timeouts are at last long enough.",
+        "To elect: a lap can reach a majority, and timeouts are at last long enough.",
     )
     rules = {
         "start": "With no leader, and a majority heard: stand, and send ELECTION(me).",
@@ -109,8 +110,8 @@ class FencedRing(Protocol[State]):
         "take-over": "An ELECTION cannot reach its candidate: stand.",
         "abandon": "A CLAIM cannot reach its candidate: drop it.",
         "follow": "On a HEARTBEAT that names a leader of this epoch or a later one: record it.",
-        "suspect": "A peer's heartbeats stop: route round it. If the leader is silent, forget it.",
-        "leader-gone": "On a HEARTBEAT of my leader that no longer leads: forget it.",
+        "suspect": "A peer's heartbeats stop: route round it, and forget a leader known from it.",
+        "leader-gone": "On a HEARTBEAT of my leader or relay that no longer names it: forget it.",
         "heartbeat": "On any other HEARTBEAT: its sender is alive.",
         "boot": "On coming up: read the epoch from stable storage, and know no leader.",
         "reconfigure": "On a new membership: move to its epochs, and know no leader.",
@@ -137,8 +138,10 @@ class FencedRing(Protocol[State]):
         return state.role == "idle" and self._wants_election(state)
 
     def _wants_election(self, state: State) -> bool:
-        heard = 1 + len(state.peers) - len(state.silent)
-        return state.leader is None and self._enough(state, heard)
+        return state.leader is None and self._hears_enough(state)
+
+    def _hears_enough(self, state: State) -> bool:
+        return self._enough(state, 1 + len(state.peers) - len(state.silent))
 
     def _enough(self, state: State, votes: int) -> bool:
         # A process that boots with an outdated membership must not count by it.
@@ -166,17 +169,18 @@ class FencedRing(Protocol[State]):
             return self._on_election(me, _entering(state, message.epoch), message)
         if message.epoch == state.epoch and self.epochs:
             return Reaction("suppress-stale", state)
-        promised = replace(state, epoch=message.epoch, leader=None, role="backing")
+        promised = replace(_leaderless(state), epoch=message.epoch, role="backing")
         return self._send("promise", me, promised, replace(message, votes=message.votes + 1))
 
     def _on_election(self, me: int, state: State, election: Election) -> Step:
         if _vouches_for(state) is not None:
             return Reaction("suppress", state)
-        state = replace(state, leader=None)
+        state = _leaderless(state)
         if election.id > me:
             backed = replace(election, votes=election.votes + 1)
             return self._send("forward", me, replace(state, role="backing"), backed)
-        if state.role in ("standing", "claiming"):
+        # One that hears too few has no timer, so its own lap, if lost, would never be repeated.
+        if state.role in ("standing", "claiming") and self._hears_enough(state):
             return Reaction("suppress", state)
         return self._stand("replace", me, state)
 
@@ -195,8 +199,10 @@ class FencedRing(Protocol[State]):
 
     def _send(self, rule: str, me: int, state: State, lap: Lap, skipped: int = 0) -> Step:
         """To the next process that is heard, but never past the candidate."""
+        # A process that hears too few may be the deaf one, and must not cut the lap short.
+        avoided = state.silent if self._hears_enough(state) else frozenset()
         for peer in state.peers[skipped:]:
-            if peer == lap.id or peer not in state.silent:
+            if peer == lap.id or peer not in avoided:
                 return Reaction(rule, state, Send(peer, lap))
         return self._on_return(me, state, lap) if lap.id == me else Reaction("abandon", state)
 
@@ -216,13 +222,18 @@ class FencedRing(Protocol[State]):
     def _on_heartbeat(self, me: int, state: State, beat: Heartbeat) -> Step:
         if beat.sender in state.silent:
             state = replace(state, silent=state.silent - {beat.sender})
-        if beat.sender == state.leader != beat.leader and beat.epoch >= state.epoch:
-            return Reaction("leader-gone", replace(state, leader=None))
+        if beat.sender == state.leader:
+            state = replace(state, relay=None)
+        disowned = beat.sender == _informant(state) and beat.leader != state.leader
+        if disowned and beat.epoch >= state.epoch:
+            return Reaction("leader-gone", _leaderless(state))
         # Hearsay counts only from a leader that is silent here, or it could go round for ever.
         credible = beat.leader == beat.sender or beat.leader in state.silent
         news = beat.epoch > state.epoch or state.leader is None
         if credible and news and beat.leader != me and _is_current(state, beat.epoch):
-            return Reaction("follow", _following(state, beat.leader, beat.epoch))
+            relay = None if beat.sender == beat.leader else beat.sender
+            following = _following(state, beat.leader, beat.epoch)
+            return Reaction("follow", replace(following, relay=relay))
         return Reaction("heartbeat", state)
 
     def timers(self, me: int, state: State) -> tuple[Timer, ...]:
@@ -237,9 +248,9 @@ class FencedRing(Protocol[State]):
 
     def timeout(self, me: int, state: State, timer: Timer) -> Step:
         if timer.watches is not None:
-            silent = state.silent | {timer.watches}
-            leader = None if state.leader in silent else state.leader
-            return Reaction("suspect", replace(state, silent=silent, leader=leader))
+            if timer.watches == _informant(state):
+                state = _leaderless(state)
+            return Reaction("suspect", replace(state, silent=state.silent | {timer.watches}))
         if timer.name == "start":
             return self.start(me, state)
         repeats = min(state.repeats + 1, MOST_DOUBLINGS)
@@ -272,11 +283,19 @@ def _is_behind(state: State, epoch: int) -> bool:
 
 
 def _vouches_for(state: State) -> int | None:
-    return None if state.leader in state.silent else state.leader
+    return state.leader if state.relay is None else None
+
+
+def _informant(state: State) -> int | None:
+    return state.leader if state.relay is None else state.relay
+
+
+def _leaderless(state: State) -> State:
+    return replace(state, leader=None, relay=None)
 
 
 def _entering(state: State, epoch: int) -> State:
-    return state if epoch == state.epoch else replace(state, epoch=epoch, leader=None, role="idle")
+    return state if epoch == state.epoch else replace(_leaderless(state), epoch=epoch, role="idle")
 
 
 def _following(state: State, leader: int | None, epoch: int) -> State:

@@ -37,6 +37,12 @@ def test_pairs_of_faults_at_three(pair):
     assert verdict(3, **conditions(*pair)) == "holds"
 
 
+def test_two_dead_links_at_four_can_keep_it_from_electing_but_break_no_safety():
+    result = check(ring=(4, 1, 2, 3), protocol=RING, faults="link=2", count=False)
+    assert result.properties["termination"].verdict == "violated"
+    assert verdict(None, ring=(4, 1, 2, 3), faults="link=2", safety_only=True) == "holds"
+
+
 def test_a_crash_at_four():
     assert verdict(4, faults="crash") == "holds"
 
@@ -120,11 +126,19 @@ def test_a_larger_candidate_learns_of_an_epoch_that_found_no_leader():
     assert RING.receive(3, standing, back.message).sends == (Send(2, Claim(5, 3, 1)),)
 
 
+def test_a_process_that_hears_too_few_skips_nobody_and_suppresses_nobody():
+    state = RING.start(2, RING.initial(2, Setup((3, 4, 1)))).state
+    for peer in (3, 4):
+        state = RING.timeout(2, state, Timer("silence", watches=peer)).state
+    assert RING.receive(2, state, Election(0, 1, 1)).sends == (Send(3, Election(0, 2, 1)),)
+
+
 def test_a_process_that_cannot_hear_the_leader_follows_it_through_another():
     state = RING.initial(1, Setup((2, 3), leader=3))
     state = RING.timeout(1, state, Timer("silence", watches=3)).state
     state = RING.receive(1, state, Heartbeat(2, 0, 3)).state
     assert (state.leader, RING.heartbeat(1, state).leader) == (3, None)
+    assert RING.receive(1, state, Heartbeat(2, 0, None)).state.leader is None
 
 
 @pytest.mark.parametrize("mechanism", pages.REMOVALS)
