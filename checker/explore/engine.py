@@ -54,7 +54,7 @@ class Engine:
         job.queues = tables.queues.nodes.ctypes.data if tables.queues else 0
         job.slot_count = count = len(self.tables.slots)
         job.state_count = job.edge_count = job.cursor = job.words = job.most_moves = 0
-        self._allocate("route", 2 * count + 1, np.int32)[:] = np.arange(2 * count + 1)
+        self._allocate("route", 2 * count, np.int32)[:] = np.arange(2 * count)
         self._repack()
 
     def begin(self, rings: Sequence[Sequence[int]], *, reduce: bool, detail: bool) -> None:
@@ -157,14 +157,14 @@ class Engine:
     def _fill(self, batch: Batch) -> None:
         if self.tables.is_full:
             raise MemoryError
-        self.tables.fill(batch.misses())
+        self.tables.fill(batch.take_misses())
         self._publish()
 
     def _publish(self) -> None:
         """Points the kernel at the tables, which move as they grow."""
         job, tables, slots = self.job, self.tables, self._slots
         self._most_moves, self._fits = 0, True
-        for at, slot in zip(range(0, len(slots), j.SLOT_SIZE), tables.slots, strict=False):
+        for at, slot in zip(range(0, len(slots), j.SLOT_SIZE), tables.slots, strict=True):
             slots[at + j.SLOT_CELLS] = slot.rows.buffer_info()[0]
             self._fits &= slot.largest_code <= slots[at + j.SLOT_MASK]
             self._most_moves += slot.most_moves
@@ -198,7 +198,7 @@ class Engine:
             self.arrays["states"] = moved
             job.phase = j.REHASH
         self.packing, job.words = packing, packing.words
-        self._slots = array("q", [0]) * ((job.slot_count + 1) * j.SLOT_SIZE)
+        self._slots = array("q", [0]) * (job.slot_count * j.SLOT_SIZE)
         job.slots = self._slots.buffer_info()[0]
         for number, field in enumerate(packing.fields):
             self._slots[number * j.SLOT_SIZE : number * j.SLOT_SIZE + len(field)] = array(

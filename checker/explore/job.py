@@ -63,7 +63,7 @@ DUTY_SHIFT: Final = 55  # above: the lowest tier of its obligatory moves
 NO_DUTY: Final = 255
 
 # A record is a move, or what an effect leads to. CHANGE is old code ^ new code.
-CHANGE, SLOT, FLAGS, SENT, FIRST_EFFECT, END_EFFECT, TIER, DUTY = range(8)
+CHANGE, SLOT, FLAGS, SENT, FIRST_EFFECT, EFFECTS, DUTY = range(7)
 RECORD_SIZE: Final = 8
 
 # A reaction is found by its slot plus one, the slot's code, and a request.
@@ -75,17 +75,17 @@ MAX_ENTRIES: Final = 3_000_000  # of moves, and of reactions: so codes and reque
 ALWAYS_SHIFT: Final = 32
 JUDGED: Final = 1 << 62
 
-MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT, MISSING_QUEUE = range(4)
+MISSING_MOVES, MISSING_REACTION, MISSING_VERDICT, MISSING_QUEUE, MISSING_WORK_ROOM = range(5)
 MISS_SIZE: Final = 4
 MAX_MISSES: Final = 2048
 
-PIECE: Final = 1024  # successors that are made at one go, and made again after a miss
-WIDE_BATCH: Final = 48 * PIECE
+PIECE: Final = 512  # successors that are made at one go, and made again after a miss
+WIDE_BATCH: Final = 96 * PIECE
 WIDE_FRONTIER: Final = 8192
 PREFETCH_DISTANCE: Final = 24
-TIER_SHIFT: Final = 23  # a successor's tier is kept above its flags
+TIER_SHIFT: Final = 23  # a move's tier is kept above its flags
 STATES_PAST_BOUND: Final = 100_000
-SMALLEST_TABLE_BITS: Final = 15
+SMALLEST_TABLE_BITS: Final = 16
 LIMB_BITS: Final = 62
 NEVER: Final = 1 << 62
 MULTIPLIER: Final = 0x9E3779B97F4A7C15 - (1 << 64)
@@ -118,6 +118,6 @@ class Batch(Structure):
     _fields_ = _integers(
         "first stop taken listed",
         "verdicts duties",  # for each state
-        "moves origins flags sent states hashes",  # for each successor
-        "chain misses miss_count",
+        "moves flags sent states hashes",  # for each successor. A move is a record and a state
+        "work work_room misses miss_count",
     )

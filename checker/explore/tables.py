@@ -40,10 +40,7 @@ class Tables:
         self.verdicts = Lookup(j.CELL_SIZE)
         # A request is an effect, and the part of a slot that it is for.
         self._requests: Numbering[tuple[int, int]] = Numbering()
-        # The first effect is the idle one, on a slot past the last that has no bits.
-        idle_slot, idle = len(self.slots), self._requests[-1, -1]
-        self.effects = array("i", [idle_slot, idle])
-        self._answer(idle_slot, 0, idle, 0)
+        self.effects = array("i")
 
     @property
     def is_full(self) -> bool:
@@ -95,9 +92,6 @@ class Tables:
                 if settled := self._settle(number, cell, index, entry):
                     duty = move.tier if move.obligatory else j.NO_DUTY
                     record = self._record(number, code, settled, move.tier, duty)
-                    if not settled.effects:
-                        self.records[-j.RECORD_SIZE + j.FIRST_EFFECT] = 0
-                        self.records[-j.RECORD_SIZE + j.END_EFFECT] = 2
                     self.labels[record] = Label(move.action, move.obligatory, settled.handled)
                     count, lowest = count + 1, min(lowest, duty)
         slot.most_moves = max(slot.most_moves, count)
@@ -112,11 +106,8 @@ class Tables:
         settled = settled or Entry(code, [], j.REFUSED, 0, None)
         plain = not (settled.effects or settled.flags or settled.sent)
         record = 0 if plain else self._record(number, code, settled, 0, 0)
-        self._answer(number, code, request, record << 32 | code ^ settled.value)
-
-    def _answer(self, number: int, code: int, request: int, answer: int) -> None:
         key = (number + 1) << j.KEY_SLOT_SHIFT | code << j.KEY_CODE_SHIFT | request
-        self.reactions.add(key, (key, answer))
+        self.reactions.add(key, (key, record << 32 | code ^ settled.value))
 
     def _settle(self, number: int, cell: Cell, index: int, entry: Entry) -> Entry | None:
         """Follows the effects that stay in the slot. The result's value is a cell's code."""
@@ -141,13 +132,13 @@ class Tables:
         first = len(self.effects)
         for address, effect in entry.effects:
             if address is NEXT_LINK:  # the kernel routes it; a link is second in its slot
-                target, index = len(self.slots) + 1 + number, 1
+                target, index = len(self.slots) + number, 1
             else:
                 target, index = self.place[address]
             queued = self.queues and address is NEXT_LINK and self.queues.alone(effect)
             self.effects.extend((target, queued or self._requests[index, effect]))
-        change, end = code ^ entry.value, len(self.effects)
-        self.records.extend((change, number, entry.flags, entry.sent, first, end, tier, duty))
+        change, flags = code ^ entry.value, entry.flags | tier << j.TIER_SHIFT
+        self.records.extend((change, number, flags, entry.sent, first, len(entry.effects), duty, 0))
         return len(self.records) // j.RECORD_SIZE - 1
 
     def _judge(self, first: int, second: int, third: int) -> None:

@@ -13,9 +13,9 @@ _NO_NEWS = -1
 
 
 @compiled
-def _work_on(job: Any, batch: Any, words: int, queued: bool, wanted: int, storing: bool) -> None:
+def _work_on(job: Any, batch: Any, words: int, usual: bool, wanted: int, storing: bool) -> None:
     if wanted:
-        prepare(job, batch, words, queued, wanted)
+        prepare(job, batch, words, usual, wanted)
     if storing and not batch.miss_count:
         store(job, batch, words)
 
@@ -24,9 +24,9 @@ def _work_on(job: Any, batch: Any, words: int, queued: bool, wanted: int, storin
 def _begin_ring(job: Any) -> None:
     ring, route, size = int32s(job.rings), int32s(job.route), job.ring_size
     first, apart = job.ring_index * size, job.queues != 0  # whether a link has its own slot
-    for position in range(size):  # after the slots and the idle one come the links out of each
+    for position in range(size):  # after the slots come the links out of each
         sender, receiver = ring[first + position], ring[first + (position + 1) % size]
-        route[job.slot_count + 1 + (sender << apart)] = (receiver << apart) + apart
+        route[job.slot_count + (sender << apart)] = (receiver << apart) + apart
     for word in range(job.words):
         int64s(job.states)[word] = 0  # every slot begins with its cell 0
     job.state_count, job.edge_count, job.cursor, job.depth, job.flags = 1, 0, 0, 0, 0
@@ -68,7 +68,7 @@ def _find_batch(job: Any, batch: Any) -> int:
     if states >= job.state_room or job.edge_count + job.most_new > job.edge_room:
         return j.NO_ROOM
     # A table that fits the cache can afford to be emptier.
-    if states << (2 if job.table_bits < 19 else 1) > 1 << job.table_bits:
+    if states << (3 if job.table_bits < 19 else 1) > 1 << job.table_bits:
         job.table_bits += 2 if job.table_bits < 23 else 1
         job.phase = j.REHASH
         return _NO_NEWS
@@ -119,10 +119,10 @@ def run(command: int, job: Any, batch: Any) -> int:
             news = _advance(job, batch)
             if news != _NO_NEWS:
                 return news
-        if job.words == 2 and not job.queues:  # the usual case, worth a copy with constants
-            _work_on(job, batch, 2, False, wanted, command != j.PREPARE)
+        if job.words == 2 and not job.queues | job.reduce:  # usual enough for a copy of its own
+            _work_on(job, batch, 2, True, wanted, command != j.PREPARE)
         else:
-            _work_on(job, batch, job.words, job.queues != 0, wanted, command != j.PREPARE)
+            _work_on(job, batch, job.words, False, wanted, command != j.PREPARE)
         if batch.miss_count:
             return j.MISSING
         if command != j.GO_ON:

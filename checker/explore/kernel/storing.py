@@ -35,7 +35,7 @@ def store(job: Any, batch: Any, words: int) -> None:
     _judge_states(job, batch)
     states, made, hashes = int64s(job.states), int64s(batch.states), int64s(batch.hashes)
     table, offsets, edges = uint32s(job.table), uint32s(job.offsets), int32s(job.edges)
-    origins, all_flags, duties = int32s(batch.origins), int32s(batch.flags), int32s(batch.duties)
+    moves, all_flags, duties = int32s(batch.moves), int32s(batch.flags), int32s(batch.duties)
     cursor, count, edge, detail = job.cursor, job.state_count, job.edge_count, job.detail
     taken, bits, base = batch.taken, job.table_bits, job.table
     mask = (1 << bits) - 1
@@ -44,7 +44,7 @@ def store(job: Any, batch: Any, words: int) -> None:
         offsets[cursor + index + 1] = 0
     for index in range(batch.listed):
         prefetch(base + 4 * top_bits(hashes[index + j.PREFETCH_DISTANCE], 64 - bits))
-        origin, flags = origins[index], all_flags[index] & ((1 << j.TIER_SHIFT) - 1)
+        origin, flags = moves[2 * index + 1], all_flags[index] & ((1 << j.TIER_SHIFT) - 1)
         if all_flags[index] >> j.TIER_SHIFT > duties[origin]:
             continue
         if flags:
@@ -75,7 +75,7 @@ def store(job: Any, batch: Any, words: int) -> None:
             at = (at + 1) & mask
         edges[edge] = target
         if detail:
-            int32s(job.edge_moves)[edge] = int32s(batch.moves)[index]
+            int32s(job.edge_moves)[edge] = moves[2 * index]
             int32s(job.edge_sent)[edge] = int32s(batch.sent)[index]
         edge += 1
         offsets[cursor + origin + 1] = edge

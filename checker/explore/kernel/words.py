@@ -21,9 +21,8 @@ def compiled(function: F) -> F:
 def hash_of(words: Any, first: int, count: int) -> Any:
     mixed = 0
     for index in range(first, first + count):
-        mixed = times(mixed ^ words[index], j.MULTIPLIER)
-        mixed ^= top_bits(mixed, 32)
-    return times(mixed, j.MULTIPLIER)
+        mixed = times(mixed ^ top_bits(mixed, 32) ^ words[index], j.MULTIPLIER)
+    return mixed ^ top_bits(mixed, 32)
 
 
 @compiled
