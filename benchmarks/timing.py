@@ -55,6 +55,8 @@ def _once(command: Sequence[str], folder: Path, status: int) -> Measurement:
         child = subprocess.run(timed, cwd=folder, env=settings, stdout=out, stderr=subprocess.PIPE)
         seconds = time.perf_counter() - began
         if child.returncode != status:
-            raise RuntimeError(f"{command} exited with {child.returncode}: {child.stderr[-2000:]!r}")
+            raise RuntimeError(
+                f"{command} exited with {child.returncode}: {child.stderr[-2000:]!r}"
+            )
         out.seek(0)
         return Measurement(seconds, int(peak.read()) * 1024 / 1e6, out.read())

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from checker.measuring import lockstep_system, problems
-from checker.running import Run, label
+from checker.running import Run
 from model.event_loop import Clock, EventLoop
 from model.handlers import Handlers
-from model.loading import ProtocolLike, load_protocol
+from model.loading import ProtocolLike, describe_protocol, load_protocol
 from model.parts import Action
 from model.ring_sources import make_ring
 from model.system import System
@@ -90,10 +90,11 @@ def compare(
     for protocol in (rival.protocol for rival in rivals):
         if protocol.acknowledged and clock.timeout < 2 * clock.delay:
             raise InputError(
-                f"an acknowledgement takes two delays, so {label(protocol)} would give up on every "
-                "message. Raise --timeout, or see what happens with `run --timers premature`."
+                f"an acknowledgement takes two delays, so {describe_protocol(protocol)} would "
+                "give up on every message. Raise --timeout, or see what happens with "
+                "`run --timers premature`."
             )
-    names = _distinct([label(rival.protocol) for rival in rivals])
+    names = _distinct([describe_protocol(rival.protocol) for rival in rivals])
     starters = list(dict.fromkeys([starters] if isinstance(starters, str) else starters))
     jobs = [
         (name, start, lockstep_system(rival, ring, start, dead_leader))

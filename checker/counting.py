@@ -8,10 +8,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from checker.measuring import lockstep_system, problems
-from checker.running import Run, label
+from checker.running import Run
 from model.event_loop import EventLoop
 from model.handlers import Handlers
-from model.loading import ProtocolLike, load_protocol
+from model.loading import ProtocolLike, describe_protocol, load_protocol
 from model.ring_sources import make_ring
 from model.rings import Ring, arrangements
 from spec import registry
@@ -129,7 +129,7 @@ def complexity(
         for n in sizes
     )
     handlers.ask_all_again()
-    return Complexity(label(handlers.protocol), starters, seed, rows)
+    return Complexity(describe_protocol(handlers.protocol), starters, seed, rows)
 
 
 def _rings(n: int, samples: int | None, seed: int) -> Iterator[Ring]:

@@ -9,10 +9,9 @@ from typing import Any, Literal
 from checker.checking import check
 from checker.proof_folder import write_folder
 from checker.proof_runs import UP_TO, Followed, follow_runs
-from checker.results import PropertyResult, Verdict, overall
+from checker.results import Judged, PropertyResult, Verdict
 from model.loading import ProtocolLike, load_protocol
 from model.scenario import Scenario
-from model.trace import Trace
 from proofs import solvers
 from proofs.artefacts import FILE_NAMES, artefacts, script_files
 from proofs.prover import Finding, Proof, prove_rules
@@ -28,7 +27,7 @@ _SOLVERS = ("z3", "cvc5")
 
 
 @dataclass(frozen=True)
-class ProofResult:
+class ProofResult(Judged):
     protocol: Protocol[Any]
     channel: str
     properties: dict[str, PropertyResult]
@@ -36,14 +35,6 @@ class ProofResult:
     followed: dict[str, Followed]  # by the name of the links
     solvers: tuple[str, ...]
     files: tuple[Path, ...]
-
-    @property
-    def verdict(self) -> Verdict:
-        return overall(each.verdict for each in self.properties.values())
-
-    @property
-    def traces(self) -> dict[str, Trace]:
-        return {name: each.trace for name, each in self.properties.items() if each.trace}
 
     @property
     def scope(self) -> str:

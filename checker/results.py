@@ -41,13 +41,27 @@ class PropertyResult:
         return encoded
 
 
+class Judged:
+    """A result that has a verdict for each property."""
+
+    properties: dict[str, PropertyResult]
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(each.verdict for each in self.properties.values())
+
+    @property
+    def traces(self) -> dict[str, Trace]:
+        return {name: each.trace for name, each in self.properties.items() if each.trace}
+
+
 class MessageRange(NamedTuple):
     min: int
     max: int
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Judged):
     protocol: Protocol[Any]
     scenario: Scenario
     ids: Ring
@@ -64,14 +78,6 @@ class Result:
     incomplete: str | None = None  # why the search did not cover everything
     interrupted: bool = False
     notes: tuple[str, ...] = ()
-
-    @property
-    def verdict(self) -> Verdict:
-        return overall(each.verdict for each in self.properties.values())
-
-    @property
-    def traces(self) -> dict[str, Trace]:
-        return {name: each.trace for name, each in self.properties.items() if each.trace}
 
     @property
     def subject(self) -> str:

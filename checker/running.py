@@ -9,7 +9,7 @@ from checker.results import PropertyResult, Verdict, overall
 from model.event_loop import EventLoop, Tally
 from model.fault_draws import draw_cues
 from model.fault_script import Cue, budgets_of, parse_script, spending, with_budgets_for
-from model.loading import ProtocolLike, load_protocol, options_of
+from model.loading import ProtocolLike, describe_protocol, load_protocol
 from model.rings import format_ring
 from model.scenario import Scenario
 from model.simulator import simulate, step_limit
@@ -20,7 +20,6 @@ from spec import registry
 from spec.errors import InputError
 from spec.facts import Is
 from spec.properties import Property, reported
-from spec.protocol import Protocol
 
 # A larger ring keeps its steps only if something needs them.
 TRACED_UP_TO, TRACED_UP_TO_IF_ADDRESSED = 50, 20
@@ -116,7 +115,8 @@ class Run:
         which = f"ring {format_ring(ring)}"
         if len(ring) > _SHOWN_IDS:
             which = f"a ring of {len(ring):,} ({format_ring(ring[:5])},...)"
-        return f"{label(self.system.protocol)} on {which}; {self.system.scenario.describe()}"
+        name = describe_protocol(self.system.protocol)
+        return f"{name} on {which}; {self.system.scenario.describe()}"
 
     def to_json(self) -> dict[str, Any]:
         properties = self.properties
@@ -139,16 +139,6 @@ class Run:
             "properties": {name: each.to_json() for name, each in properties.items()},
             "trace": self.trace and trace_to_json(self.trace),
         }
-
-
-def label(protocol: Protocol[Any]) -> str:
-    """The name, with the options that are not at their defaults."""
-    changed = [
-        f"{name}={value}"
-        for name, value in options_of(protocol).items()
-        if value != getattr(type(protocol), name.replace("-", "_"), None)
-    ]
-    return f"{protocol.name} ({', '.join(changed)})" if changed else protocol.name
 
 
 def _why_cut(system: System, bound: str, steps: int, traced: bool = True) -> str:

@@ -4,60 +4,35 @@ An election is two laps. ELECTION finds the largest id that can be reached, as i
 and binds nobody. CLAIM then asks each process to promise the next epoch, which it does only once.
 Two majorities share a process, so an epoch has at most one leader. The epoch is the fencing token.
 Heartbeats spread the result, and show who is alive.
+
+One half-connected process can cut every lap short. So after three repeats a process canvasses: it
+asks the same two questions of each member directly.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
+from spec.fenced_state import (
+    EPOCHS_A_VERSION,
+    Claim,
+    Election,
+    Heartbeat,
+    Lap,
+    Poll,
+    State,
+    Vote,
+    entering,
+    following,
+    informant,
+    is_behind,
+    is_current,
+    leaderless,
+    vouches_for,
+)
 from spec.protocol import Meaning, Message, Protocol, Reaction, Send, Setup, Status, Timer, Write
 
-# Each membership version has epochs of its own: majorities of two memberships need not overlap.
-EPOCHS_A_VERSION = 10**9
 MOST_DOUBLINGS = 3
 LONGEST_STAGGER = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Election:
-    """Puts `id` forward to lead after `epoch`. `votes` processes have passed it on."""
-
-    epoch: int
-    id: int
-    votes: int
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """Asks for `epoch` on behalf of `id`. `votes` processes have promised it."""
-
-    epoch: int
-    id: int
-    votes: int
-
-
-@dataclass(frozen=True, slots=True)
-class Heartbeat:
-    """`leader` is given only if the sender is that leader, or hears it."""
-
-    sender: int
-    epoch: int
-    leader: int | None
-
-
-Lap: TypeAlias = Election | Claim
-
-
-@dataclass(frozen=True, slots=True)
-class State:
-    peers: tuple[int, ...]  # clockwise
-    version: int
-    epoch: int
-    leader: int | None = None
-    relay: int | None = None  # the peer through which a silent leader is followed
-    role: Literal["idle", "backing", "standing", "claiming"] = "idle"
-    silent: frozenset[int] = frozenset()  # the peers whose heartbeats have stopped
-    repeats: int = 0
-
 
 Step: TypeAlias = Reaction[State]
 
@@ -93,22 +68,26 @@ class FencedRing(Protocol[State]):
         "Each process is told the members, and a version number names one membership only.",
         "Stable storage survives a crash.",
         "The guarded resource checks the token of every write.",
-        "To elect: a lap can reach a majority, and timeouts are at last long enough.",
+        "To elect: someone has two-way links to a majority, and timeouts are at last long enough.",
     )
     rules = {
         "start": "With no leader, and a majority heard: stand, and send ELECTION(me).",
         "repeat": "No leader came in time: double the wait, and stand again.",
         "forward": "On ELECTION(x), x > me: back x, add a vote, and pass it on in the later epoch.",
         "replace": "On ELECTION(x), x < me, not standing: stand.",
-        "suppress": "On ELECTION while standing higher or hearing a leader: do nothing.",
-        "suppress-stale": "On ELECTION or CLAIM of a past epoch or another membership: do nothing.",
+        "suppress": "On ELECTION or POLL while standing higher or hearing a leader: do nothing.",
+        "suppress-stale": "On ELECTION, CLAIM, POLL or VOTE that is out of date: do nothing.",
         "claim": "On ELECTION(me) with a majority: take the next epoch and send CLAIM(me).",
         "promise": "On CLAIM of a later epoch: store the epoch, add a vote and pass it on.",
-        "complete": "On CLAIM(me) with a majority: lead, and write with the epoch as token.",
+        "complete": "On CLAIM(me) or a VOTE with a majority of promises: lead, and write.",
         "no-majority": "On ELECTION(me) or CLAIM(me) with too few votes: wait, to repeat.",
+        "canvass": "Three repeats brought no leader: send every peer a POLL that binds nobody.",
+        "vote": "On a POLL: answer it, and if it is binding, first store its later epoch.",
+        "count": "On a VOTE that leaves me short of a majority: note the voter.",
+        "ask": "On a VOTE that makes a majority willing: take the next epoch, and poll for it.",
         "skip": "No acknowledgement: send to the next process that is heard.",
         "take-over": "An ELECTION cannot reach its candidate: stand.",
-        "abandon": "A CLAIM cannot reach its candidate: drop it.",
+        "abandon": "Any other message cannot reach the one it is for: drop it.",
         "follow": "On a HEARTBEAT that names a leader of this epoch or a later one: record it.",
         "suspect": "A peer's heartbeats stop: route round it, and forget a leader known from it.",
         "leader-gone": "On a HEARTBEAT of my leader or relay that no longer names it: forget it.",
@@ -155,27 +134,33 @@ class FencedRing(Protocol[State]):
         return self._send(rule, me, replace(state, role="standing"), Election(state.epoch, me, 1))
 
     def receive(self, me: int, state: State, message: Message) -> Step:
-        assert isinstance(message, Election | Claim | Heartbeat)
+        assert isinstance(message, Election | Claim | Poll | Vote | Heartbeat)
         if isinstance(message, Heartbeat):
             return self._on_heartbeat(me, state, message)
-        if isinstance(message, Election) and message.id > me and _is_behind(state, message.epoch):
+        if isinstance(message, Poll | Vote):
+            if message.epoch // EPOCHS_A_VERSION != state.version or message.id not in state.peers:
+                return Reaction("suppress-stale", state)
+            if isinstance(message, Poll):
+                return self._on_poll(me, state, message)
+            return self._on_vote(me, state, message)
+        if isinstance(message, Election) and message.id > me and is_behind(state, message.epoch):
             # A larger candidate would otherwise never learn of an epoch that found no leader.
             message = replace(message, epoch=state.epoch)
-        if not _is_current(state, message.epoch) or message.id not in (me, *state.peers):
+        if not is_current(state, message.epoch) or message.id not in (me, *state.peers):
             return Reaction("suppress-stale", state)
         if message.id == me:
             return self._on_return(me, state, message)
         if isinstance(message, Election):
-            return self._on_election(me, _entering(state, message.epoch), message)
+            return self._on_election(me, entering(state, message.epoch), message)
         if message.epoch == state.epoch and self.epochs:
             return Reaction("suppress-stale", state)
-        promised = replace(_leaderless(state), epoch=message.epoch, role="backing")
+        promised = replace(leaderless(state), epoch=message.epoch, role="backing")
         return self._send("promise", me, promised, replace(message, votes=message.votes + 1))
 
     def _on_election(self, me: int, state: State, election: Election) -> Step:
-        if _vouches_for(state) is not None:
+        if vouches_for(state) is not None:
             return Reaction("suppress", state)
-        state = _leaderless(state)
+        state = leaderless(state)
         if election.id > me:
             backed = replace(election, votes=election.votes + 1)
             return self._send("forward", me, replace(state, role="backing"), backed)
@@ -192,10 +177,42 @@ class FencedRing(Protocol[State]):
         if not self._enough(state, lap.votes):
             return Reaction("no-majority", replace(state, role="backing"))
         if isinstance(lap, Claim):
-            return Reaction("complete", _following(state, me, state.epoch), Write(state.epoch))
-        epoch = state.epoch + 1 if self.epochs else state.epoch
-        claiming = replace(state, epoch=epoch, role="claiming")
-        return self._send("claim", me, claiming, Claim(epoch, me, 1))
+            return self._complete(me, state)
+        claiming = replace(self._next_epoch(state), role="claiming")
+        return self._send("claim", me, claiming, Claim(claiming.epoch, me, 1))
+
+    def _canvass(self, rule: str, me: int, state: State, binding: bool) -> Step:
+        state = replace(state, role="asking" if binding else "polling", voters=frozenset())
+        if self._enough(state, 1):
+            return self._on_vote(me, state, Vote(state.epoch, me, binding))
+        poll = Poll(state.epoch, me, binding)
+        return Reaction(rule, state, *(Send(peer, poll) for peer in state.peers))
+
+    def _on_poll(self, me: int, state: State, poll: Poll) -> Step:
+        if not poll.binding and vouches_for(state) is not None:
+            return Reaction("suppress", state)
+        if poll.binding:
+            if poll.epoch < state.epoch or (poll.epoch == state.epoch and self.epochs):
+                return Reaction("suppress-stale", state)
+            state = replace(leaderless(state), epoch=poll.epoch, role="backing")
+        return Reaction("vote", state, Send(poll.id, Vote(state.epoch, me, poll.binding)))
+
+    def _on_vote(self, me: int, state: State, vote: Vote) -> Step:
+        awaited = "asking" if vote.binding else "polling"
+        if state.role != awaited or (vote.binding and vote.epoch != state.epoch):
+            return Reaction("suppress-stale", state)
+        state = replace(state, epoch=max(state.epoch, vote.epoch), voters=state.voters | {vote.id})
+        if not self._enough(state, len(state.voters | {me})):
+            return Reaction("count", state)
+        if vote.binding:
+            return self._complete(me, state)
+        return self._canvass("ask", me, self._next_epoch(state), binding=True)
+
+    def _next_epoch(self, state: State) -> State:
+        return replace(state, epoch=state.epoch + 1) if self.epochs else state
+
+    def _complete(self, me: int, state: State) -> Step:
+        return Reaction("complete", following(state, me, state.epoch), Write(state.epoch))
 
     def _send(self, rule: str, me: int, state: State, lap: Lap, skipped: int = 0) -> Step:
         """To the next process that is heard, but never past the candidate."""
@@ -207,7 +224,8 @@ class FencedRing(Protocol[State]):
         return self._on_return(me, state, lap) if lap.id == me else Reaction("abandon", state)
 
     def send_failed(self, me: int, state: State, to: int, message: Message) -> Step:
-        assert isinstance(message, Election | Claim)
+        if not isinstance(message, Election | Claim):
+            return Reaction("abandon", state)
         if message.epoch != state.epoch or state.leader is not None or to not in state.peers:
             return Reaction("suppress-stale", state)
         if to != message.id:
@@ -217,23 +235,23 @@ class FencedRing(Protocol[State]):
         return Reaction("abandon", state)
 
     def heartbeat(self, me: int, state: State) -> Heartbeat:
-        return Heartbeat(me, state.epoch, _vouches_for(state))
+        return Heartbeat(me, state.epoch, vouches_for(state))
 
     def _on_heartbeat(self, me: int, state: State, beat: Heartbeat) -> Step:
         if beat.sender in state.silent:
             state = replace(state, silent=state.silent - {beat.sender})
         if beat.sender == state.leader:
             state = replace(state, relay=None)
-        disowned = beat.sender == _informant(state) and beat.leader != state.leader
+        disowned = beat.sender == informant(state) and beat.leader != state.leader
         if disowned and beat.epoch >= state.epoch:
-            return Reaction("leader-gone", _leaderless(state))
+            return Reaction("leader-gone", leaderless(state))
         # Hearsay counts only from a leader that is silent here, or it could go round for ever.
         credible = beat.leader == beat.sender or beat.leader in state.silent
         news = beat.epoch > state.epoch or state.leader is None
-        if credible and news and beat.leader != me and _is_current(state, beat.epoch):
+        if credible and news and beat.leader != me and is_current(state, beat.epoch):
             relay = None if beat.sender == beat.leader else beat.sender
-            following = _following(state, beat.leader, beat.epoch)
-            return Reaction("follow", replace(following, relay=relay))
+            follower = following(state, beat.leader, beat.epoch)
+            return Reaction("follow", replace(follower, relay=relay))
         return Reaction("heartbeat", state)
 
     def timers(self, me: int, state: State) -> tuple[Timer, ...]:
@@ -241,6 +259,9 @@ class FencedRing(Protocol[State]):
         watches = tuple(Timer("silence", 1, peer) for peer in heard)
         if not self._wants_election(state):
             return watches
+        if state.repeats == MOST_DOUBLINGS:  # the same wait for all, so that each gets its turn
+            longest = 2 + min(len(state.peers), LONGEST_STAGGER)
+            return (*watches, Timer("canvass", longest << MOST_DOUBLINGS))
         # Against storms: larger ids go first, and each repeat doubles the wait.
         stagger = min(sum(peer > me for peer in heard), LONGEST_STAGGER)
         name = "start" if state.role == "idle" else "repeat"
@@ -248,13 +269,14 @@ class FencedRing(Protocol[State]):
 
     def timeout(self, me: int, state: State, timer: Timer) -> Step:
         if timer.watches is not None:
-            if timer.watches == _informant(state):
-                state = _leaderless(state)
+            if timer.watches == informant(state):
+                state = leaderless(state)
             return Reaction("suspect", replace(state, silent=state.silent | {timer.watches}))
         if timer.name == "start":
             return self.start(me, state)
-        repeats = min(state.repeats + 1, MOST_DOUBLINGS)
-        return self._stand("repeat", me, replace(state, repeats=repeats))
+        if timer.name == "canvass":
+            return self._canvass("canvass", me, state, binding=False)
+        return self._stand("repeat", me, replace(state, repeats=state.repeats + 1))
 
     def accepts(self, highest: int, token: int) -> bool:
         return token >= highest or not self.fencing
@@ -271,32 +293,3 @@ class FencedRing(Protocol[State]):
         """Of epoch 0, in which every run begins, and with all the votes that could mislead."""
         laps = [kind(0, id, len(ids)) for kind in (Election, Claim) for id in ids]
         return (*laps, *(Heartbeat(id, 0, None) for id in ids))
-
-
-def _is_current(state: State, epoch: int) -> bool:
-    return epoch >= state.epoch and epoch // EPOCHS_A_VERSION == state.version
-
-
-def _is_behind(state: State, epoch: int) -> bool:
-    """Whether `epoch` is an earlier one of this version, and the present one has no leader."""
-    return state.leader is None and state.version * EPOCHS_A_VERSION <= epoch < state.epoch
-
-
-def _vouches_for(state: State) -> int | None:
-    return state.leader if state.relay is None else None
-
-
-def _informant(state: State) -> int | None:
-    return state.leader if state.relay is None else state.relay
-
-
-def _leaderless(state: State) -> State:
-    return replace(state, leader=None, relay=None)
-
-
-def _entering(state: State, epoch: int) -> State:
-    return state if epoch == state.epoch else replace(_leaderless(state), epoch=epoch, role="idle")
-
-
-def _following(state: State, leader: int | None, epoch: int) -> State:
-    return replace(state, epoch=epoch, leader=leader, role="idle", repeats=0)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from importlib import import_module
 from typing import NoReturn
 
@@ -64,7 +65,9 @@ def run(args: list[str], group: click.Command = cli) -> int:
         return BAD_INPUT
     except (KeyboardInterrupt, click.Abort):
         remark("Interrupted, before there was a result.")
-        return EXIT_STATUS["inconclusive"]
+    except Exception:  # Python's own exit status would read as "violated"
+        remark(f"{traceback.format_exc()}This is a bug in ringcheck. There is no verdict.")
+    return EXIT_STATUS["inconclusive"]
 
 
 def main(group: click.Command = cli) -> NoReturn:

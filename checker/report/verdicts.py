@@ -21,11 +21,17 @@ def properties_table(properties: Mapping[str, PropertyResult]) -> RenderableType
 def counterexamples(
     properties: Mapping[str, PropertyResult], commands: Mapping[str, str]
 ) -> Iterator[RenderableType]:
-    """Each failing run, with the command that replays it."""
+    """Each failing run, with the command that replays it. A run is shown only once."""
+    shown: dict[object, str] = {}
     for name, each in properties.items():
-        if each.trace:
+        if trace := each.trace:
+            run = trace.ring, trace.loop, *(step.action for step in trace.steps)
             yield ""
-            yield from counterexample(name, each.trace, each.reason)
+            if shown.setdefault(run, name) == name:
+                yield from counterexample(name, trace, each.reason)
+            else:
+                yield plain(f"{name} is violated by the same run as {shown[run]}:", "bold red")
+                yield plain(f"What is wrong: {each.reason}.")
             yield plain(commands[name])
 
 

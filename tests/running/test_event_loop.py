@@ -4,9 +4,10 @@ import gc
 
 import pytest
 
-from checker.running import Run, label, run_election
+from checker.running import Run, run_election
 from model.agenda import Agenda
 from model.event_loop import EventLoop
+from model.loading import describe_protocol
 from model.parts import Action
 from model.ring_sources import make_ring
 from model.scenario import Scenario
@@ -50,7 +51,7 @@ def through_the_model(system, seed):
     return tally, Trace(system, tuple(steps))
 
 
-@pytest.mark.parametrize("protocol", BUILT_IN + BROKEN, ids=label)
+@pytest.mark.parametrize("protocol", BUILT_IN + BROKEN, ids=describe_protocol)
 def test_agrees_with_the_model(protocol):
     for ring, seed, conditions in RUNS:
         system = System(protocol, ring, Scenario(**{"start": "first"} | conditions))

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from checker.running import label, run
+from checker.running import run
 from model.execution import Execution
+from model.loading import describe_protocol
 from model.ring_sources import make_ring
 from model.trace_file import replay, save_trace, trace_from_json, trace_to_json
 from tests.running.protocols import BUILT_IN, MY_RING, edited
@@ -22,7 +23,7 @@ def test_version_1_files_open(cli):
     assert "Leader: 2." in crash.out
 
 
-@pytest.mark.parametrize("protocol", BUILT_IN, ids=label)
+@pytest.mark.parametrize("protocol", BUILT_IN, ids=describe_protocol)
 def test_a_saved_run_comes_back_the_same(tmp_path, protocol):
     trace = run("2,3,1", protocol=protocol, faults="pause,loss", seed=3)
     save_trace(trace, tmp_path / "run.json")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from checker.running import label, run, run_election
+from checker.running import run, run_election
+from model.loading import describe_protocol
 from tests.running.protocols import BUILT_IN, edited
 
 
@@ -40,7 +41,7 @@ def test_a_seed_draws_a_schedule_that_repeats_and_still_starts_first():
     assert all(kinds(trace)[:5] == ["start"] * 5 for trace in traces)
 
 
-@pytest.mark.parametrize("protocol", BUILT_IN, ids=label)
+@pytest.mark.parametrize("protocol", BUILT_IN, ids=describe_protocol)
 def test_every_protocol_ends_or_loops(protocol):
     result = run_election("2,3,1", protocol=protocol, seed=1)
     assert result.leaders == [3]

@@ -4,7 +4,8 @@ import io
 
 import pytest
 
-from checker.running import label, run
+from checker.running import run
+from model.loading import describe_protocol
 from model.subgoals import SUBGOALS, explain, question
 from tests.running.protocols import BUILT_IN, edited
 
@@ -40,7 +41,7 @@ def test_an_old_epoch_is_part_of_the_comparison():
     assert "epoch 0 is older" in dict(explain(trace.system, step))["comparison"]
 
 
-@pytest.mark.parametrize("protocol", BUILT_IN, ids=label)
+@pytest.mark.parametrize("protocol", BUILT_IN, ids=describe_protocol)
 def test_every_step_of_every_protocol(protocol):
     trace = run("2,3,1", protocol=protocol, script="5: crash 1; 7: recover 1")
     for step in trace.steps:
