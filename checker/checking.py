@@ -84,6 +84,8 @@ def members_of(
     """The ids that a check is about, if it is within reach."""
     if [n, ring, ids].count(None) != 2:
         raise InputError("give either a size (--n) or a ring (--ring).")
+    if n is not None and type(n) is not int:
+        raise InputError(f"n is a size, and not {n!r}. For one ring, use ring=.")
     if ring is None:
         members = range(1, n + 1) if n is not None else as_ring(ids or ())
         _require_in_reach(len(members) if n is None else n)

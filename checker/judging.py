@@ -21,6 +21,8 @@ def judge(task: Task, tally: Tally, notes: list[str]) -> Result:
         )
     if task.count and tally.flags & j.CYCLIC:
         notes.append("Some runs loop, so interleavings and messages have no finite count.")
+    elif task.count and reduced:
+        notes.append("A reduced search cannot count interleavings.")
     return Result(
         protocol,
         task.scenario,
@@ -50,14 +52,17 @@ def _verdict(each: Property, task: Task, tally: Tally, incomplete: str | None) -
         if each.at_end:
             each = each._replace(at_end=None, statement=f"{each.statement} (apart from ends)")
     if each.reads_messages and tally.saw_unknown_message:
-        reason = "some messages are not ELECTION or ELECTED, and their meaning is not given"
+        reason = (
+            "some messages are not spec.Election or spec.Elected: use those, or define `meaning`"
+        )
         return PropertyResult("not-checked", each.statement, reason)
     if witness := tally.witnesses.get(each.name):
         trace = witness.trace(task.system(witness.ring), each.name)
         violation = trace.violations()[each.name]
         return PropertyResult("violated", each.statement, violation.reason, trace, violation)
     if each.name == "flag-reset" and tally.saw_no_flag:
-        return PropertyResult("not-checked", each.statement, "no participant flag is shown")
+        reason = "the state has no field `participant`: add it, or define `status`"
+        return PropertyResult("not-checked", each.statement, reason)
     if incomplete:
         return PropertyResult("inconclusive", each.statement, "not violated in what was searched")
     # Maximality speaks of ends only where the winner must be a starter.

@@ -80,6 +80,16 @@ class Result(Judged):
     notes: tuple[str, ...] = ()
 
     @property
+    def verdict(self) -> Verdict:
+        """Inconclusive too if the protocol claims a property and does not show enough for it."""
+        asked = [each.verdict for each in self.properties.values()]
+        unchecked = "not-checked" in asked and not self.scenario.safety_only
+        return overall([*asked, "inconclusive"] if unchecked else asked)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "holds"
+
+    @property
     def subject(self) -> str:
         """The protocol with its options, and the rings."""
         name = describe_protocol(self.protocol)

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
+from model.hidden_state import snapshot
 from model.values import flaw
 from spec.errors import InputError, ProtocolError, unknown_name
 from spec.properties import PROPERTIES
@@ -46,6 +47,7 @@ class Handlers:
         self.saw_epochs = False
         self._answers: dict[tuple[Hashable, ...], Any] = {}
         self._lock = threading.Lock()
+        self._outset = snapshot(protocol)
 
     def ask(self, *question: Any) -> Any:
         """The answer of the handler named first to the arguments that follow."""
@@ -66,6 +68,12 @@ class Handlers:
         with self._lock:
             for question, answer in reversed(self._answers.items()):
                 self._require_same(question, answer)
+            for name, value in snapshot(self.protocol).items():
+                if self._outset.get(name, ()) != value:
+                    raise ProtocolError(
+                        f"the protocol is not deterministic: its handlers change {name}. All that "
+                        "a process remembers must be in its state."
+                    )
 
     def _call(self, question: tuple[Any, ...]) -> Any:
         try:

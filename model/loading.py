@@ -20,6 +20,7 @@ from spec.protocol import Protocol
 ProtocolLike: TypeAlias = str | PathLike[str] | Protocol[Any] | type[Protocol[Any]]
 
 MAX_FILE_BYTES = 1_000_000
+_TAKEN = ("spec", "model", "proofs", "reference", "checker")
 _module_numbers = count()
 
 
@@ -98,7 +99,11 @@ def _execute(source: Source) -> type[Protocol[Any]]:
     try:
         exec(compile(source.text, source.path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise ProtocolError(f"cannot load {source.path}: {place_of(error)}") from error
+        clash = isinstance(error, ImportError | AttributeError) and any(
+            f"'{name}'" in str(error) and Path(folder, f"{name}.py").exists() for name in _TAKEN
+        )
+        hint = f". The module names {', '.join(_TAKEN)} are ringcheck's: rename yours" * clash
+        raise ProtocolError(f"cannot load {source.path}: {place_of(error)}{hint}") from error
     classes = registry.defined_in(module)
     leaves = [one for one in classes if not any(one in other.__mro__[1:] for other in classes)]
     if len(leaves) != 1:

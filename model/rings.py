@@ -29,15 +29,25 @@ def parse_ids(text: str) -> tuple[int, ...]:
     return tuple(int(word) for word in words if word)
 
 
+def as_ids(ids: str | int | Iterable[int]) -> tuple[int, ...]:
+    """Ids given as text, as one integer or as several."""
+    if isinstance(ids, str):
+        return parse_ids(ids)
+    listed = tuple(ids) if isinstance(ids, Iterable) else (ids,)
+    if strays := [id for id in listed if type(id) is not int]:
+        raise InputError(f"{strays[0]!r} is not an id. Ids are integers.")
+    return listed
+
+
 def as_ring(ring: str | Iterable[int]) -> Ring:
     """A checked ring. An arrow form may close on its first id, as in `3 -> 8 -> 2 -> 3`."""
-    ids = parse_ids(ring) if isinstance(ring, str) else tuple(ring)
+    if not isinstance(ring, Iterable):
+        raise InputError(f"a ring is a list of ids, such as [3, 8, 2], and not {ring!r}.")
+    ids = as_ids(ring)
     if isinstance(ring, str) and _ARROW.search(ring) and len(ids) > 1 and ids[0] == ids[-1]:
         ids = ids[:-1]
     if not ids:
         raise InputError("a ring needs at least one process.")
-    if strays := [id for id in ids if type(id) is not int]:
-        raise InputError(f"{strays[0]!r} is not an id. Ids are integers.")
     if len(set(ids)) < len(ids):
         repeated = Counter(ids).most_common(1)[0][0]
         raise InputError(

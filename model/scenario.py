@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from model.rings import format_ring
+from model.rings import as_ids, format_ring
 from spec.errors import InputError, unknown_name
 from spec.protocol import Protocol
 
@@ -77,9 +77,9 @@ class Scenario:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "faults", as_budgets(self.faults))
-        object.__setattr__(self, "dead", tuple(self.dead))
+        object.__setattr__(self, "dead", as_ids(self.dead))
         if self.initiators is not None:
-            object.__setattr__(self, "initiators", tuple(self.initiators))
+            object.__setattr__(self, "initiators", as_ids(self.initiators))
         for what, value, known in (
             ("channel", self.channel, ("fifo", "unordered")),
             ("way to start", self.start, ("any", "first")),

@@ -81,7 +81,7 @@ class FencedRing(Protocol[State]):
         "promise": "On CLAIM of a later epoch: store the epoch, add a vote and pass it on.",
         "complete": "On CLAIM(me) or a VOTE with a majority of promises: lead, and write.",
         "no-majority": "On ELECTION(me) or CLAIM(me) with too few votes: wait, to repeat.",
-        "canvass": "Three repeats brought no leader: send every peer a POLL that binds nobody.",
+        "canvass": "Three repeats brought no leader: send each heard peer a POLL that binds nobody.",
         "vote": "On a POLL: answer it, and if it is binding, first store its later epoch.",
         "count": "On a VOTE that leaves me short of a majority: note the voter.",
         "ask": "On a VOTE that makes a majority willing: take the next epoch, and poll for it.",
@@ -114,7 +114,8 @@ class FencedRing(Protocol[State]):
         return replace(state, epoch=max(epoch, state.epoch), leader=None)
 
     def can_start(self, me: int, state: State) -> bool:
-        return state.role == "idle" and self._wants_election(state)
+        laps_may_do = state.repeats < MOST_DOUBLINGS
+        return state.role == "idle" and laps_may_do and self._wants_election(state)
 
     def _wants_election(self, state: State) -> bool:
         return state.leader is None and self._hears_enough(state)
@@ -186,12 +187,15 @@ class FencedRing(Protocol[State]):
         if self._enough(state, 1):
             return self._on_vote(me, state, Vote(state.epoch, me, binding))
         poll = Poll(state.epoch, me, binding)
-        return Reaction(rule, state, *(Send(peer, poll) for peer in state.peers))
+        heard = (peer for peer in state.peers if peer not in state.silent)
+        return Reaction(rule, state, *(Send(peer, poll) for peer in heard))
 
     def _on_poll(self, me: int, state: State, poll: Poll) -> Step:
-        if not poll.binding and vouches_for(state) is not None:
-            return Reaction("suppress", state)
-        if poll.binding:
+        if not poll.binding:
+            state = entering(state, max(state.epoch, poll.epoch))
+            if vouches_for(state) is not None:
+                return Reaction("suppress", state)
+        else:
             if poll.epoch < state.epoch or (poll.epoch == state.epoch and self.epochs):
                 return Reaction("suppress-stale", state)
             state = replace(leaderless(state), epoch=poll.epoch, role="backing")

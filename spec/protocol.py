@@ -13,6 +13,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, Final, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
+from spec.errors import ProtocolError
+
 S = TypeVar("S", bound=Hashable)
 Message: TypeAlias = Hashable
 
@@ -156,6 +158,11 @@ class Protocol(ABC, Generic[S]):
     def status(self, me: int, state: S) -> Status:
         """By default, the state's fields `leader`, and `participant` and `epoch` if it has them."""
         fields: Any = state
+        if not hasattr(state, "leader"):
+            raise ProtocolError(
+                f"process {me} gets the state {state!r}, which has no field `leader`. Is the new "
+                "state the second argument of each Reaction? For other names, define `status`."
+            )
         return Status(
             fields.leader, getattr(state, "participant", None), getattr(state, "epoch", 0)
         )

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from importlib import import_module
+from itertools import takewhile
 from typing import NoReturn
 
 import click
@@ -37,6 +38,18 @@ class _Commands(click.Group):
             raise unknown_name("command", cmd_name, COMMANDS)
         command: click.Command = import_module(f"checker.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        given = [word.partition("=")[0] for word in takewhile(lambda word: word != "--", rest)]
+        for option in command.params if command else ():
+            # Click would keep the last value, and drop the others in silence.
+            takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if takes_one and sum(map(given.count, option.opts)) > 1:
+                raise InputError(f"{option.opts[0]} is given twice. Give it once.")
+        return name, command, rest
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):

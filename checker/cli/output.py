@@ -1,6 +1,7 @@
 """Printing, progress and exit statuses."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +14,7 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from checker.report.text import plain
+from spec.errors import InputError
 
 if TYPE_CHECKING:
     from checker.explore.sweep import Progress
@@ -41,8 +43,25 @@ def prints_to_stderr() -> Iterator[None]:
         _saved_stdout.pop()
 
 
+@contextmanager
+def _writing() -> Iterator[None]:
+    """A reader that has had enough, such as `head`, does not change the exit status."""
+    try:
+        yield
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout().fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write the report: {error.strerror}.") from error
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def _console(stderr: bool = False) -> Console:
-    console = Console(
+    console = _Console(
         file=sys.stderr if stderr else stdout(), markup=False, highlight=False, emoji=False
     )
     if not console.is_terminal:
@@ -56,11 +75,17 @@ def show(*items: RenderableType | Iterable[RenderableType]) -> None:
     for item in items:
         for each in item if isinstance(item, list | Iterator) else [item]:
             text = plain(each) if isinstance(each, str) else each
-            console.print(text, soft_wrap=isinstance(text, Text))
+            with _writing():
+                console.print(text, soft_wrap=isinstance(text, Text))
 
 
 def show_json(document: dict[str, Any]) -> None:
-    click.echo(json.dumps(document), stdout())
+    show_raw(json.dumps(document) + "\n")
+
+
+def show_raw(text: str) -> None:
+    with _writing():
+        click.echo(text, stdout(), nl=False)
 
 
 def remark(text: str, style: str = "") -> None:

@@ -7,7 +7,7 @@ import click
 
 from checker import vectors
 from checker.cli.options import json_option, protocol_options
-from checker.cli.output import remark, stdout
+from checker.cli.output import remark, show_raw
 from checker.report.text import counted
 from model.files import write_whole
 from model.rings import format_ring
@@ -51,5 +51,5 @@ def command(
         write_whole(out, text)
         remark(f"Wrote {what} to {out}.")
     if as_json or not out:
-        click.echo(text, stdout(), nl=False)
+        show_raw(text)
     return 0

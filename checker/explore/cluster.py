@@ -45,7 +45,7 @@ def connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            "--scheduler needs Dask. In the project's folder: pip install '.[dask]'"
+            "--scheduler needs the dask extra: pip install 'dask[distributed]'"
         ) from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS)

@@ -56,4 +56,5 @@ def coverage(result: Result) -> Iterator[str]:
 
 
 def closing_line(verdict: Verdict, scope: str) -> Text:
-    return Text.assemble("Verdict: ", verdict_text(verdict), plain(f" for {scope}."))
+    joint = " for" if verdict == "holds" else ". Scope:"
+    return Text.assemble("Verdict: ", verdict_text(verdict), plain(f"{joint} {scope}."))

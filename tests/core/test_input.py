@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from checker import InputError, check
 from model.rings import arrangements, as_ring
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "my_ring.py"
@@ -68,6 +69,7 @@ def test_rings_by_rank(n, first, size):
         ("--elections 2", "single election"),
         ("--workers 0", "workers"),
         ("--max-states 0", "state limit"),
+        ("--initiators 3 --initiators=4", "--initiators is given twice"),
         ("--chanel fifo", "--channel"),
         ("chek", "Did you mean check"),
     ],
@@ -109,6 +111,14 @@ DISCARD = 'return Reaction("discard", state)'
             "        self.won = getattr(self, 'won', 0) + 1",
             "not deterministic",
         ),
+        (DISCARD, f"self.heard = True; {DISCARD}", "its handlers change self.heard"),
+        (DISCARD, f"global heard; heard = True; {DISCARD}", "its handlers change heard"),
+        (
+            "message: Message) -> Reaction[State]:",
+            "message, heard=set()):\n        heard.add(me)",
+            "a default argument",
+        ),
+        ('"discard", state)', '"discard", message)', "has no field `leader`"),
         ("frozen=True", "", "not declared with @dataclass(frozen=True)"),
         ("= False", '= __import__("dataclasses").field(default=False, compare=False)', "left out"),
         ("def start", "def begin", "lacks these handlers: start"),
@@ -137,3 +147,10 @@ def test_a_protocols_text_stays_text(cli, tmp_path):
     assert r"[red]\x1b[2J" in output.out
     assert "\x1b" not in output.out
     assert cli("--n", 2, "--protocol", file, "--json").json["verdict"] == "violated"
+
+
+def test_the_api_takes_ids_in_any_form_and_names_what_is_wrong():
+    assert len({check(3, initiators=ids).states for ids in (3, "3", [3])}) == 1
+    for arguments in ({"n": "3,8,2"}, {"ring": 5}, {"ring": [1.5]}):
+        with pytest.raises(InputError):
+            check(**arguments)

@@ -1,3 +1,4 @@
+import os
 import shlex
 import signal
 import subprocess
@@ -102,3 +103,14 @@ def test_a_long_run_shows_progress_and_ctrl_c_says_what_was_covered():
     assert "Interrupted" in out
     assert "holds" not in out
     assert "Traceback" not in err
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_closed_pipe_leaves_the_exit_status_alone(form):
+    native.kernel()
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "checker", "--n", "2", *form]
+    child = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (child.returncode, child.stderr) == (0, b"")

@@ -70,7 +70,9 @@ def test_a_cycle_that_starves_a_message_is_no_fair_run():
 
 
 def test_unknown_messages_leave_the_properties_of_messages_not_checked():
-    properties = check(2, protocol=ChattersUntilElected).properties
+    result = check(2, protocol=ChattersUntilElected)
+    assert (result.verdict, bool(result)) == ("inconclusive", False)
+    properties = result.properties
     not_checked = {name for name, each in properties.items() if each.verdict == "not-checked"}
     assert not_checked == {"announce-once", "no-smaller-return", "max-never-suppressed"}
 
