@@ -52,7 +52,25 @@ def _limit(name: str, help: str) -> Decorator:
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
 
 
-@click.command(cls=RingCommand, context_settings={"allow_interspersed_args": False})
+class _ConformCommand(RingCommand):
+    """Notices options of the kit among the program's words, where they have no effect."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        typed = list(args)
+        rest = super().parse_args(ctx, args)
+        program = ctx.params["program"]
+        ours = {name for param in self.get_params(ctx) for name in param.opts if name[0] == "-"}
+        strays = [word for word in program if word.partition("=")[0] in ours]
+        if strays and "--" not in typed[: -len(program)]:
+            raise InputError(
+                f"{strays[0]} comes after the command, so it would go to the node. Put the kit's "
+                "options first, then --, then the command."
+            )
+        ctx.params["strays"] = [word for word in strays if word.startswith("--")]
+        return rest
+
+
+@click.command(cls=_ConformCommand, context_settings={"allow_interspersed_args": False})
 @click.argument("program", nargs=-1, metavar="-- COMMAND...")
 @click.option("--n", "-n", type=int, help="Rings of 1 to N.  [default: 5; 3 with faults or peers]")
 @click.option("--ids", metavar="IDS", help="Integers or words.  [default: 9,10,100,0,25,7,64,...]")
@@ -83,6 +101,7 @@ def _limit(name: str, help: str) -> Decorator:
 @json_option
 def command(
     program: tuple[str, ...],
+    strays: list[str],
     option: tuple[str, ...],
     faults: tuple[str, ...],
     timers: str,
@@ -121,6 +140,10 @@ def command(
             on_progress=lambda n, asked: update(lambda _: f"Rings of {n}: {asked:,} histories"),
             **settings,
         )
+    found.notes += [
+        f"{word} comes after --, so it went to the node and not to the kit, whose options go first."
+        for word in strays
+    ]
     if junit:
         from checker.report.junit import to_junit
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from checker.conformance.history import History
 from checker.conformance.wire import Answer, Body, Wire
 from model.values import show
-from spec.protocol import Message, Protocol, Reaction, Send, Setup
+from spec.protocol import Meaning, Message, Protocol, Reaction, Send, Setup
 
 _IGNORED = "ignore-start"
 
@@ -44,6 +44,14 @@ class Comparison:
             f"breaks {shadow.rule or 'the rules'}"
             if shadow.difference
             else shadow.rule or "its own"
+        )
+
+    def meaning(self, body: Body) -> Meaning | None:
+        """That of the message which the body has stood for."""
+        message = self._message(body)
+        meaning = None if message is None else self.protocol.meaning(message)
+        return (
+            meaning._replace(id=int(meaning.id)) if meaning and meaning.id is not None else meaning
         )
 
     def shadow(self, history: History) -> Shadow:

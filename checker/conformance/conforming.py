@@ -20,10 +20,21 @@ from model.rings import Ring
 from model.system import System
 from model.trace import Trace
 from spec.errors import InputError
+from spec.properties import PROPERTIES
 from spec.protocol import Protocol
 
 _WORST_FIRST = ("violated", "not-applicable", "not-checked", "inconclusive", "holds")
 _UNFINISHED = "not violated in what was searched"
+_NO_FLAG = 'no participant flag is shown: add "participant" to status_ok to have this checked'
+_OWN_BODIES = (
+    "the meaning of its bodies is not known: to have this checked, send the standard bodies with "
+    "no further keys, or follow the standard rules at every step"
+)
+_OLD_OR_NEW = (
+    "in a later election, it cannot be told whether a node still shows the old leader or has "
+    "learnt it anew. Show leader null from a node's first step in each election, or send standard "
+    "bodies"
+)
 _ASKED_AGAIN_UP_TO = 2  # nodes, where each history costs a launch
 _MOST_ASKED_AGAIN = 60
 
@@ -32,7 +43,7 @@ def conform(
     program: ProgramLike, *, on_progress: OnProgress | None = None, **settings: Any
 ) -> Conformance:
     """Checks a command or a Python class. `settings` are the fields of `Settings`."""
-    found = Conformance(as_program(program), Settings(**settings))
+    found = Conformance(as_program(program), Settings.from_keywords(settings))
     if isinstance(found.program, NodeClass) and found.settings.family.addressed:
         raise InputError("a class can be checked only as chang-roberts. Give a command.")
     oracle = Oracle(found.program, found.settings)
@@ -89,7 +100,7 @@ class _Examination:
             if new.trace and is_cut(new.trace):
                 new = PropertyResult("inconclusive", new.statement, _UNFINISHED)
             old = found.properties.get(name, new)
-            found.properties[name] = min(old, new, key=lambda x: _WORST_FIRST.index(x.verdict))
+            found.properties[name] = _worst(old, new)
         if oracle.unreliable:
             self._fail(oracle.unreliable.failure, oracle.unreliable.history, failing_run)
         elif failing_run:
@@ -166,12 +177,26 @@ class _Examination:
             return
         if not run:
             if found.is_complete and not self.oracle.limit:
-                found.variant = _title(self.settings.standard)
+                self._match(searcher.comparison)
             return
         for variant in self.settings.family.variants(self.settings.size):
-            if not any(Comparison(variant, self.oracle.wire).departures(histories)):
-                found.variant = _title(variant)
+            comparison = Comparison(variant, self.oracle.wire)
+            if not any(comparison.departures(histories)):
+                self._match(comparison)
                 return
+
+    def _match(self, comparison: Comparison) -> None:
+        """It keeps to these rules, so what its own bodies mean is known, and can be judged."""
+        found = self.found
+        found.variant = _title(comparison.protocol)
+        unread = [
+            name
+            for name, each in found.properties.items()
+            if each.verdict == "not-checked" and PROPERTIES[name].reads_messages
+        ]
+        if unread and found.is_complete:
+            results = [self.searcher.reread(ids, comparison).properties for ids in found.sizes]
+            found.properties |= {name: _worst(*(x[name] for x in results)) for name in unread}
 
     def _settle_verdicts(self) -> None:
         found = self.found
@@ -187,11 +212,23 @@ class _Examination:
                 found.replays[name] = found.replays[WIRE]
             elif each.verdict != "not-checked" and not found.is_complete:
                 each = PropertyResult("inconclusive", each.statement, _UNFINISHED)
+            elif each.verdict == "not-checked":
+                remedy = _OWN_BODIES if PROPERTIES[name].reads_messages else _NO_FLAG
+                each = PropertyResult(each.verdict, each.statement, remedy)
+            elif each.verdict == "holds" and self._rests_on_a_guess(name):
+                each = PropertyResult("inconclusive", each.statement, _OLD_OR_NEW)
             found.properties[name] = each
         repeated = found.properties["announce-once"]
         if repeated.verdict == "violated" and not self.settings.strict:
             warning = f"announce-once is violated{on_ring(repeated.trace)}: {repeated.reason}."
             found.warnings = {"announce-once": warning} | found.warnings
+
+    def _rests_on_a_guess(self, name: str) -> bool:
+        """Where every step is that of the standard rules, they have made the guesses right."""
+        guessed = self.searcher.renewals.guessed if self.found.departure else []
+        if name == "termination":
+            return any(each.answer and each.answer.leader == each.me for each in guessed)
+        return name == "agreement" and bool(guessed)
 
     def _add_notes(self) -> None:
         found, settings = self.found, self.settings
@@ -213,6 +250,10 @@ class _Examination:
                 f"The built-in {settings.standard.name} also violates {', '.join(shared)} on that "
                 "ring under these conditions, so following its rules is not enough here."
             )
+
+
+def _worst(*results: PropertyResult) -> PropertyResult:
+    return min(results, key=lambda each: _WORST_FIRST.index(each.verdict))
 
 
 def _title(protocol: Protocol[Any]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from checker.conformance.comparing import Comparison
 from checker.conformance.history import History
 from checker.conformance.oracle import Oracle
+from checker.conformance.renewal import Renewals
 from checker.conformance.wire import MAX_TIMER_LENGTH, Body, Input
 from model import handlers
 from model.scenario import Scenario
@@ -44,7 +45,16 @@ class TimedNode(Node):
 class Foreign(Protocol[Node]):
     name = "node program"
 
-    def __init__(self, oracle: Oracle, comparison: Comparison, asks: bool = True) -> None:
+    def __init__(
+        self,
+        oracle: Oracle,
+        comparison: Comparison,
+        renewals: Renewals,
+        asks: bool = True,
+        legend: Comparison | None = None,  # one that the program matches, to read its bodies by
+    ) -> None:
+        self.renewals = renewals
+        self.legend = legend
         self.oracle = oracle
         self.comparison = comparison
         self.asks = asks
@@ -113,6 +123,8 @@ class Foreign(Protocol[Node]):
 
     def meaning(self, message: Message) -> Meaning | None:
         assert isinstance(message, Body)
+        if self.legend:
+            return self.legend.meaning(message)
         standard = self.oracle.wire.standard_form(message)
         return None if standard is None else self.settings.standard.meaning(standard)
 
@@ -128,7 +140,8 @@ class Foreign(Protocol[Node]):
         rule, answer = self.comparison.label(history), history.answer
         if answer is None or history.failure:
             return Reaction(f"{rule}: fails", replace(state, _history=history.number, _cut=True))
-        still_old = state._old_leader is not None and not self._renews(history, state._old_leader)
+        old = state._old_leader
+        still_old = old is not None and not self.renewals.renews(history, old)
         timers = (
             {"timers": tuple(t.name for t in answer.timers)} if self.knows != "successor" else {}
         )
@@ -143,19 +156,6 @@ class Foreign(Protocol[Node]):
         )
         sends = (body if to is None else Send(to, body) for to, body in answer.sends)
         return Reaction(rule, after, *sends)
-
-    def _renews(self, history: History, old: int) -> bool:
-        """Whether this step may have told the node the result of the present election."""
-        answer, (kind, received, _) = history.answer, history.last
-        assert answer is not None
-        if answer.leader != old or (old == history.me and not answer.participant):
-            return True
-        if any((m := self.meaning(body)) and m.kind == "announcement" for _, body in answer.sends):
-            return True
-        if kind != "receive":
-            return False
-        meaning = self.meaning(received)
-        return meaning is None or meaning.kind == "announcement"
 
 
 def _aged(timer: Timer, history: History) -> Timer:
@@ -172,9 +172,13 @@ class Probe(Foreign):
     """Breaks a property at just the given histories, so a search finds the shortest run to one."""
 
     def __init__(
-        self, oracle: Oracle, comparison: Comparison, targets: Collection[History]
+        self,
+        oracle: Oracle,
+        comparison: Comparison,
+        renewals: Renewals,
+        targets: Collection[History],
     ) -> None:
-        super().__init__(oracle, comparison, asks=False)
+        super().__init__(oracle, comparison, renewals, asks=False)
         self.properties, self.starters_only = ("maximality",), False
         self._targets = {history.number for history in targets}
         self._stranger = max(self.settings.naming.ids) + 1

@@ -131,6 +131,8 @@ class Interview:
             elif awaits_init:
                 raise _no_init_ok(line)
             else:
+                if step.parent is None:
+                    self._require_no_leader(step.me, read.leader, line)
                 return Answer(tuple(sends), read.leader, read.participant, read.timers, resettable)
         raise Misbehaviour(
             "flood",
@@ -138,6 +140,15 @@ class Interview:
             f"was {quote(line) if line.strip() else 'empty'}",
             "Is it sending in an endless loop?",
         )
+
+    def _require_no_leader(self, me: int, leader: int | None, line: bytes) -> None:
+        # A node that is told its peers may see at once that it has won.
+        if leader is not None and not (self.wire.family.addressed and leader == me):
+            raise Misbehaviour(
+                "bad-output",
+                f"shows leader {leader} straight after init, in {quote(line)}",
+                'While no leader is known, write "leader":null, and not -1, 0 or its own id.',
+            )
 
     def _keep(self, history: History, child: Child) -> None:
         if history in self._waiting:

@@ -132,4 +132,12 @@ def as_program(program: ProgramLike) -> Program:
         except ValueError as error:
             raise InputError(f"cannot split the command {program!r}: {error}.") from error
     words = [program] if isinstance(program, os.PathLike) else program
+    if not isinstance(words, Sequence):
+        kind = type(program).__name__
+        advice = (
+            f"the class {kind} itself" if hasattr(program, "receive") else "a command or a class"
+        )
+        raise InputError(f"the program is an instance of {kind}. Give {advice}.")
+    if strays := [word for word in words if not isinstance(word, str | os.PathLike)]:
+        raise InputError(f"each word of a command is a string or a path, and {strays[0]!r} is not.")
     return Command([os.fspath(word) for word in words])

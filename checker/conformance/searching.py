@@ -11,6 +11,7 @@ from checker.conformance.foreign import Foreign, Node, Probe
 from checker.conformance.history import History
 from checker.conformance.oracle import Oracle
 from checker.conformance.outcome import Replay
+from checker.conformance.renewal import Renewals
 from checker.results import Result
 from model.rings import Ring
 from model.simulator import simulate
@@ -31,14 +32,19 @@ class Searcher:
         self.oracle = oracle
         self.settings = oracle.settings
         self.comparison = Comparison(self.settings.standard, oracle.wire)
-        self.recorded = Foreign(oracle, self.comparison, asks=False)
+        self.renewals = Renewals(oracle.histories, self.comparison)
+        self._sources = oracle, self.comparison, self.renewals
+        self.recorded = Foreign(*self._sources, asks=False)
         self._on_progress = on_progress
 
     def search(self, ids: Ring) -> tuple[Result, Trace | None]:
         """The result for the rings of these ids, and the shortest run to a misbehaviour."""
+        if self.settings.elections > 1:  # the later ones are read in the light of the first
+            self.oracle.open(ids)
+            self._check(Foreign(*self._sources), ids, count=False, elections=1)
         while True:
             self.oracle.open(ids)
-            result = self._check(Foreign(self.oracle, self.comparison), ids)
+            result = self._check(Foreign(*self._sources), ids)
             if self.oracle.unreliable:
                 so_far = [each for each in self.settings.id_sets if len(each) <= len(ids)]
                 return result, self.run_to([self.oracle.unreliable.history], so_far)
@@ -47,10 +53,14 @@ class Searcher:
             if run or self.oracle.is_open or self.oracle.limit:
                 return result, run
 
+    def reread(self, ids: Ring, legend: Comparison) -> Result:
+        """Searches the recorded answers, with each body taken for the message it stands for."""
+        return self._check(Foreign(*self._sources, asks=False, legend=legend), ids, count=False)
+
     def run_to(self, targets: Collection[History], id_sets: Collection[Ring]) -> Trace | None:
         """The shortest run on the smallest ring that takes a node through one of the histories."""
         for ids in id_sets if targets else ():
-            result = self._check(Probe(self.oracle, self.comparison, targets), ids, count=False)
+            result = self._check(Probe(*self._sources, targets), ids, count=False)
             if found := result.traces.get("maximality"):
                 system = System(self.recorded, found.ring, found.system.scenario)
                 return Trace.of(system, (step.action for step in found.steps))
@@ -66,11 +76,13 @@ class Searcher:
         if not due or set.intersection(*due) <= {step.action for step in run.steps[half:]}:
             return False
         self.oracle.open(run.ring)
-        system = System(Foreign(self.oracle, self.comparison), run.ring, run.system.scenario)
+        system = System(Foreign(*self._sources), run.ring, run.system.scenario)
         fair = simulate(system, after=run.steps[:half])
         return not any(step.obligatory for step in fair.final().options())
 
-    def _check(self, protocol: Protocol[Any], ids: Ring, count: bool | None = None) -> Result:
+    def _check(
+        self, protocol: Protocol[Any], ids: Ring, count: bool | None = None, **changes: Any
+    ) -> Result:
         def report(_: object) -> None:
             if self.oracle.is_out_of_time():
                 raise _OutOfTime
@@ -85,7 +97,7 @@ class Searcher:
             workers=1,  # so that histories are asked in the same order on every run
             max_memory=self.settings.max_memory,
             on_progress=report,
-            **vars(self.settings.scenario(ids)),
+            **vars(self.settings.scenario(ids)) | changes,
         )
         if result.interrupted and not self.oracle.limit:
             raise KeyboardInterrupt

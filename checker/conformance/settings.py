@@ -20,6 +20,26 @@ _SMALL = 3
 _LONGEST_WAIT = 7 * 24 * 3600
 _NO_LINK_BOUND = 1_000_000  # the message budget does that job
 _NEED_TWO = ("partition", "join", "leave", "duplicate-ids")
+# By the annotation of a field, less `| None`: what it takes, and that in words.
+_KINDS: dict[Any, tuple[Any, str]] = {
+    int: (int, "a whole number"),
+    float: (int | float, "a number"),
+    bool: (bool, "True or False"),
+    str | Iterable[Uid]: (Iterable, 'text such as "9,100", or a list of ids'),
+    str | Mapping[str, int]: (str | Mapping | list | tuple, 'text such as "crash=1", or a dict'),
+    Mapping[str, Any]: (Mapping, "a dict"),
+}
+_COMMAND_LINE_ONLY = {
+    "timers": "Write premature=K; the default, 0, is accurate timers.",
+    "option": "Write options={NAME: VALUE}.",
+    "junit": "Pass the result to checker.report.junit.to_junit.",
+    "gradescope": "Pass the result to checker.report.gradescope.to_gradescope.",
+    "points": "Pass them, with the result, to checker.report.gradescope.to_gradescope.",
+    "json": "The result has to_json().",
+} | dict.fromkeys(
+    ("save", "save_traces", "html", "itf", "shiviz", "mermaid"),
+    "The result has the runs as traces.",
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +69,21 @@ class Settings:
     max_messages: int | None = None  # of one node in one run
     max_histories: int = 100_000
     max_memory: int = 500_000_000  # bytes, for the search
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> "Settings":
+        fields = {field.name: field for field in dataclasses.fields(cls)}
+        for name, value in keywords.items():
+            if advice := _COMMAND_LINE_ONLY.get(name):
+                raise InputError(f"{name} is an option of the command line only. {advice}")
+            if name not in fields:
+                raise unknown_name("keyword", name, fields)
+            hint = fields[name].type
+            kinds = (kind for key, kind in _KINDS.items() if hint in (key, key | None))
+            wanted, words = next(kinds, (str, "text"))
+            if not (isinstance(value, wanted) or value is fields[name].default):
+                raise InputError(f"{name} is {words}, and not {value!r}.")
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         if reason := self._nonsense():

@@ -21,20 +21,29 @@ def report(found: Conformance) -> Iterator[RenderableType]:
     yield ""
     yield properties_table(found.checks)
     shown: set[str] = set()
+    runs: dict[object, str] = {}
     for name, each in found.checks.items():
         repeats_failure = name != WIRE and found.failure and each.trace is found.failure.trace
         if each.verdict == "violated" and name != RULES and not repeats_failure:
             yield ""
-            yield from details(found, name, shown)
+            yield from details(found, name, shown, _shown_as(name, each.trace, runs))
     if found.departure:
         yield ""
-        yield from details(found, RULES, shown)
+        yield from details(found, RULES, shown, _shown_as(RULES, found.departure.trace, runs))
     yield ""
     if found.variant:
         yield plain(variant_line(found))
     for warning in found.warnings.values():
         yield plain(f"Warning: {warning}", "yellow")
     yield closing_line(found.verdict, found.scope)
+
+
+def _shown_as(name: str, trace: Trace | None, runs: dict[object, str]) -> str | None:
+    """The earlier check whose run is this one."""
+    if trace is None:
+        return None
+    first = runs.setdefault((trace.ring, trace.loop, *(step.action for step in trace.steps)), name)
+    return None if first == name else first
 
 
 def summary(found: Conformance) -> Iterator[str]:
@@ -55,15 +64,16 @@ def variant_line(found: Conformance) -> str:
 
 
 def details(
-    found: Conformance, name: str, shown: set[str] | None = None
+    found: Conformance, name: str, shown: set[str] | None = None, same_as: str | None = None
 ) -> Iterator[RenderableType]:
     """One failure: its run, what is wrong, and how to see it again unless that is in `shown`."""
     each = found.checks.get(name)
     if name == RULES and found.departure:
         reason, trace = found.departure
         style = "bold red" if found.settings.strict else "bold"
-        yield plain(f"It first leaves the standard rules{on_ring(trace)}:", style)
-        yield from _steps(trace)
+        where = f" at the end of the run for {same_as}" if same_as else on_ring(trace)
+        yield plain(f"It first leaves the standard rules{where}:", style)
+        yield from _steps(None if same_as else trace)
         yield plain(f"{reason}.")
     elif found.failure and found.misbehaviour and each and each.reason == found.failure.reason:
         how, (reason, trace) = found.misbehaviour, found.failure
@@ -74,6 +84,9 @@ def details(
         if how.stderr:
             yield plain("The end of its stderr:")
             yield plain("\n".join(f"  {line}" for line in how.stderr.splitlines()), "dim")
+    elif each and same_as:
+        yield plain(f"{name} is violated by the same run as {same_as}:", "bold red")
+        yield plain(f"What is wrong: {each.reason}.")
     elif each and each.trace:
         yield from counterexample(name, each.trace, each.reason)
     shown = set() if shown is None else shown

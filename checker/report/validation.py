@@ -8,6 +8,7 @@ from checker.validation.validating import Validation
 _MODEL_RULES = {
     "link": "A link delivers what was sent on it, once.",
     "causality": "A message is received after it is sent.",
+    "exit": "A node that has exited does nothing more.",
     "ring": "A node sends only to its successor.",
 }
 
@@ -22,7 +23,8 @@ def findings(result: Validation) -> Iterator[str]:
         if found.status == "unfinished":
             yield f"Nothing is wrong in the first {steps}, but the run is unfinished:"
             yield f"  {where}{found.reason}."
-            yield "If it was left to run to its end, that is a fault: say --ending complete."
+            if found.rule != "torn":
+                yield "If it was left to run to its end, that is a fault: say --ending complete."
         else:
             yield f"{where}{found.reason}."
             text = result.protocol.rules.get(found.rule) or _MODEL_RULES.get(found.rule)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,6 +13,7 @@ from click import unstyle
 from webencodings import decode
 
 from checker.validation.logs import Logs, Place
+from checker.validation.vocabulary import IGNORE, Vocabulary
 from spec.errors import InputError
 
 Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]
@@ -20,20 +21,22 @@ Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]
 MAX_LINE = 1_000_000
 _HEAD_LINES = 200  # the format must show within these
 _SEPARATORS = ",;\t|"
+_LETTER = re.compile(r"[^\W\d_]")
+_MOST_ON_A_LINE = 1000
 
 
 def records(
-    path: str, patterns: list[re.Pattern[str]], is_header: Callable[[list[str]], bool], logs: Logs
+    path: str, patterns: list[re.Pattern[str]], vocabulary: Vocabulary, logs: Logs
 ) -> Records:
     lines = _lines(path)
     if patterns:
-        return _matches(path, lines, patterns, logs)
+        return _matches(path, lines, patterns, vocabulary.telltale, logs)
     head = list(islice(lines, _HEAD_LINES))
     for index, line in enumerate(head):
         if line.lstrip("[ \t\ufeff").startswith("{"):
-            return _json_lines(path, chain(head, lines), logs)
+            return _json_lines(path, chain(head, lines), vocabulary.telltale, logs)
         for separator in _SEPARATORS:
-            if separator in line and is_header(names := _cells(line, separator)):
+            if separator in line and vocabulary.is_header(names := _cells(line, separator)):
                 rest = chain(head[index + 1 :], lines)
                 return _rows(path, rest, index + 1, names, separator, logs)
     if any(map(str.strip, head)):
@@ -66,7 +69,7 @@ def _cells(line: str, separator: str) -> list[str]:
         return []
 
 
-def _json_lines(path: str, lines: Iterable[str], logs: Logs) -> Records:
+def _json_lines(path: str, lines: Iterable[str], telltale: re.Pattern[str], logs: Logs) -> Records:
     parse = msgspec.json.Decoder(dict[str, Any]).decode
     for number, line in enumerate(lines, 1):
         try:
@@ -76,6 +79,11 @@ def _json_lines(path: str, lines: Iterable[str], logs: Logs) -> Records:
             # An array with one object a line is as good, and so are logs joined with their BOMs.
             bare = line.lstrip("[ \t\ufeff").rstrip("], \t\n")
         if not bare.startswith("{"):
+            if told := telltale.search(bare):
+                raise InputError(
+                    f"{path}, line {number} is not JSON, and yet has {told[0]!r} in it. Log it as "
+                    "one JSON object with nothing in front, remove it, or use --pattern."
+                )
             if bare:
                 logs.skipped["not JSON"] += 1
             continue
@@ -110,14 +118,40 @@ def _rows(
 
 
 def _matches(
-    path: str, lines: Iterable[str], patterns: list[re.Pattern[str]], logs: Logs
+    path: str,
+    lines: Iterable[str],
+    patterns: list[re.Pattern[str]],
+    telltale: re.Pattern[str],
+    logs: Logs,
 ) -> Records:
     for number, line in enumerate(lines, 1):
-        text = line.rstrip()
-        for pattern in patterns:
-            if match := pattern.search(text):
-                yield number, match.groupdict()
-                break
-        else:
-            if text:
-                logs.skipped["no pattern matches"] += 1
+        if not (text := line.rstrip()):
+            continue
+        found: list[re.Match[str]] = []
+        unread = [(0, len(text))]
+        while unread:  # threads that share a stream may put several events on a line
+            start, end = unread.pop()
+            for pattern in patterns:
+                if (match := pattern.search(text, start, end)) and match[0]:
+                    found.append(match)
+                    for rest in ((start, match.start()), (match.end(), end)):
+                        if _LETTER.search(text, *rest):
+                            unread.append(rest)
+                    break
+            else:
+                if told := telltale.search(text, start, end):
+                    raise InputError(
+                        f"{path}, line {number}: no pattern reads {told[0]!r}. Are two events "
+                        "joined on one line? If not, add a --pattern that reads it, or one that "
+                        f"passes over it: '(?P<{IGNORE}>...)'."
+                    )
+            if len(found) > _MOST_ON_A_LINE:
+                raise InputError(f"{path}, line {number} has over {_MOST_ON_A_LINE:,} events.")
+        if not found:
+            logs.skipped["no pattern matches"] += 1
+        for match in sorted(found, key=re.Match.start):
+            record = match.groupdict()
+            if record.get(IGNORE) is None:
+                yield number, record
+            else:
+                logs.skipped[IGNORE] += 1

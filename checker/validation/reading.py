@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from checker.validation import formats
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, Logs, NodeLog
 from checker.validation.rules import require_plain_ring
-from checker.validation.vocabulary import BOOT, FIELDS, IGNORE, STOP, Vocabulary, as_id
+from checker.validation.vocabulary import BOOT, FIELDS, IGNORE, STOP, Vocabulary, as_id, plain_word
 from reference import events as own_format
 from spec import registry
 from spec.errors import InputError, unknown_name
@@ -68,7 +68,7 @@ def read_logs(
     shapes: dict[tuple[str, ...], _Shape] = {}
     for number, path in enumerate(logs.files):
         reader = _Reader(logs, number, vocabulary, shapes)
-        room -= reader.read(formats.records(path, compiled, vocabulary.is_header, logs), room)
+        room -= reader.read(formats.records(path, compiled, vocabulary, logs), room)
     return logs
 
 
@@ -96,9 +96,10 @@ def _compile(pattern: str, vocabulary: Vocabulary) -> re.Pattern[str]:
     except (re.error, RecursionError, OverflowError) as error:
         raise InputError(f"--pattern is not a regular expression: {error}.") from error
     for name in compiled.groupindex:
-        if not vocabulary.columns([name]) and name != "time":
+        if not vocabulary.columns([name]) and name not in ("time", IGNORE):
             raise unknown_name("group in --pattern", name, FIELDS)
-    if not vocabulary.columns(compiled.groupindex).keys() & {"event", "type", "message"}:
+    groups = {*compiled.groupindex, *vocabulary.columns(compiled.groupindex)}
+    if not groups & {"event", "type", "message", IGNORE}:
         raise InputError("--pattern needs a group named event, type or message: (?P<type>\\w+).")
     return compiled
 
@@ -131,10 +132,12 @@ class _Reader:
                 except (KeyError, TypeError):
                     node, kind = self._head(shape, record, origin + line)
                 if node is None:
+                    if kind != IGNORE:
+                        self._require_no_cargo(shape.fields(record))
                     self._skip(kind)
                     continue
                 if kind in (BOOT, EXIT, STOP):
-                    self._milestone(node, kind, record, origin + line)
+                    self._milestone(node, kind, shape, record, origin + line)
                     continue
                 event = self._event(shape, record, kind)
             except InputError as error:
@@ -150,6 +153,21 @@ class _Reader:
         if not count and len(self.logs.files) > 1 and self.owner is not None:
             self.logs.silent.add(self.owner)
         return count
+
+    def _require_no_cargo(self, fields: dict[str, Any]) -> None:
+        cargo = self.vocabulary.cargo(fields)
+        if cargo is None:
+            return
+        what, ours = ("a leader", LEADER) if cargo == LEADER else ("a message", "send or =receive")
+        if "event" not in fields:
+            raise InputError(f"the line speaks of {what}, and has no field `event`")
+        word = str(fields["event"])[:40]
+        # To ignore such a word would also drop the messages of that type.
+        needed = plain_word(word) in self.vocabulary.message_words
+        raise InputError(
+            f"the event {word!r} is unknown, and speaks of {what}. Say what it is with "
+            f"--rename {word}={ours}" + ", or pass over it with =ignore" * (not needed)
+        )
 
     def _skip(self, what: str) -> None:
         skipped = self.logs.skipped
@@ -191,8 +209,13 @@ class _Reader:
         """`leader` is an event, and also a common name for the announcement."""
         return kind == LEADER and "to" in fields
 
-    def _milestone(self, node: NodeLog, kind: str, record: dict[str, Any], place: int) -> None:
-        if kind == EXIT:
+    def _milestone(
+        self, node: NodeLog, kind: str, shape: _Shape, record: dict[str, Any], place: int
+    ) -> None:
+        if kind != BOOT and (last_word := shape.fields(record).get("leader")) is not None:
+            node.events.append((LEADER, as_id(last_word)))
+            node.places.append(place)
+        if kind == EXIT and node.exit is None:
             node.exit = place
         if kind != BOOT or record.get("format") != own_format.FORMAT:
             return

@@ -5,7 +5,10 @@ from model.rings import Ring, format_ring
 from spec.errors import InputError
 
 _ASK = "Give the ids, clockwise, with --ring."
-_HINT = "If that field is not a neighbour's id, drop it with --rename NAME=ignore."
+_HINT = (
+    "If such a field is not a neighbour's id but, say, a port, drop it, as in "
+    "--rename to=ignore,from=ignore."
+)
 
 
 def require_members(logs: Logs, ring: Ring) -> None:
@@ -30,6 +33,13 @@ def infer_ring(logs: Logs) -> Ring:
                 f"{logs.place(place)}: the link from {sender} to {to} does not fit into one ring "
                 f"with the earlier ones. {_ASK} {_HINT}"
             )
+    logged = {*logs.nodes, *logs.silent}
+    if len(logged) > 1 and logs.links and not any(logged.issuperset(x) for x in logs.links):
+        link, place = next(iter(logs.links.items()))
+        raise InputError(
+            f"{logs.place(place)}: {min(set(link) - logged)} has no log, and nor has any other "
+            f"neighbour that is named. {_ASK} {_HINT}"
+        )
     ids = list(dict.fromkeys([*logs.nodes, *logs.silent, *successor, *predecessor]))
     if not successor and len(ids) <= 2 and _mentioned(logs) <= set(ids):
         return tuple(ids)

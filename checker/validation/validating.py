@@ -119,7 +119,12 @@ def validate(
                 "on unordered links each node must log what it receives, and "
                 f"{_without_receipts(logs)[0]} does not."
             )
-        ending = "cut" if logs.torn and ending == "unknown" else ending
+        if logs.torn and ending == "complete":
+            raise InputError(
+                f"{logs.torn[0]} breaks off, so the logs are not complete. Mend the line, or "
+                "leave out --ending complete."
+            )
+        ending = "cut" if logs.torn else ending
         result = _judge(logs, ids, loaded, channel, ending)
         result.notes.extend([*_notes(logs), *_hints(logs, result, ending)])
     return result
@@ -160,7 +165,7 @@ def _judge(
     logs: Logs, ring: Ring, protocol: Protocol[Any], channel: Any, ending: Ending
 ) -> Validation:
     subject = protocol, ring, channel, logs.event_count
-    if stray := _stray_link(logs, ring):
+    if stray := _stray_link(logs, ring) or _life_after_exit(logs):
         return Validation(*subject, "wrong", stray)
     rules, in_order = Rules(protocol), [logs.node(id) for id in ring]
     starts_logged = any(log.has(START) for log in in_order)
@@ -172,7 +177,7 @@ def _judge(
         ]
         run = Interleaving(nodes, channel == "fifo")
         diagnosis = Diagnosis(logs, rules, run, ending)
-        if finding := diagnosis.finding():
+        if finding := diagnosis.finding() or _unread_end(logs):
             return Validation(*subject, finding.status, finding, run=run)
         return Validation(*subject, "complete", leader=diagnosis.leaders()[0], run=run)
 
@@ -197,6 +202,21 @@ def _stray_link(logs: Logs, ring: Ring) -> Finding | None:
             )
             return Finding("wrong", "ring", reason, sender, logs.place(place))
     return None
+
+
+def _life_after_exit(logs: Logs) -> Finding | None:
+    for id, node in logs.nodes.items():
+        if node.exit is not None and node.places and node.places[-1] > node.exit:
+            place = next(place for place in node.places if place > node.exit)
+            reason = f"node {id} goes on after its exit ({logs.place(node.exit)})"
+            return Finding("wrong", "exit", reason, id, logs.place(place))
+    return None
+
+
+def _unread_end(logs: Logs) -> Finding | None:
+    """After a whole run, a line that breaks off may be one event too many."""
+    reason = "the line breaks off, and what it was to say is not known"
+    return Finding("unfinished", "torn", reason, place=logs.torn[0]) if logs.torn else None
 
 
 def _skipped(logs: Logs) -> str:

@@ -50,6 +50,9 @@ _ID = re.compile(
 )
 _MESSAGE = re.compile(r"\W*(?P<type>[a-z_]+(?:-[a-z]+)*)(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(r"-?[0-9]+")
+_WORD = re.compile(r"[^\W_]")
+_LEADING = "leader|coordinator|elected|winner"
+_ABOUT_LEADING = re.compile(rf"{_LEADING}|^(?:won|wins?)$")
 
 
 @lru_cache(maxsize=1024)
@@ -59,10 +62,10 @@ def plain_word(word: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _parse_message(text: str) -> tuple[str, list[str]]:
+def _parse_message(text: str) -> tuple[str, list[re.Match[str]]]:
     """The type and the numbers in such as `election`, `ELECTION(8)` or `elected:8`."""
     if match := _MESSAGE.fullmatch(text):
-        return match["type"], _NUMBER.findall(match["rest"])
+        return match["type"], list(_NUMBER.finditer(text, match.start("rest")))
     raise InputError("the message has no type, such as election")
 
 
@@ -97,6 +100,16 @@ class Vocabulary:
         self._rank = {word: rank for rank, word in enumerate(self._fields)}
         for theirs, ours in renamed.items():
             self._rename(plain_word(theirs), ours)
+        self.message_words = {word for word, ours in self._types.items() if ours in TYPES}
+        types = "|".join(sorted(self.message_words))
+        # A message or a leader with its id, a message in JSON, or a claim to lead.
+        self.telltale = re.compile(
+            rf"""\b(?:{types}|winner)(?:[^\w,]{{0,4}}|[\W_]{{1,6}}(?:is|u?id|value)\W{{1,4}})"""
+            rf"""(?:(?:node|process|[np])[-_ #]?)?[0-9]++(?![:.-][0-9])"""
+            rf"""|:\s?["'](?:{types})["']"""
+            rf"|\b(?:is|am|as|bec[ao]mes?)(?: the| new| now){{0,3}} (?:{_LEADING})\b",
+            re.IGNORECASE,
+        )
 
     def _rename(self, theirs: str, ours: str) -> None:
         tables, word = (self._fields, self._events, self._types), plain_word(ours)
@@ -123,6 +136,19 @@ class Vocabulary:
     def event(self, word: object) -> str | None:
         return self._events.get(plain_word(str(word)))
 
+    def cargo(self, fields: Mapping[str, Any]) -> str | None:
+        """What a record with no known event has in it that may not be passed over."""
+        event = plain_word(str(fields.get("event", "")))
+        if "leader" in fields or _ABOUT_LEADING.search(event):
+            return LEADER
+        text = " ".join(
+            str(fields[name]) for name in ("event", "type", "message") if name in fields
+        )
+        named = [plain_word(str(fields.get(name, ""))) for name in ("type", "message")]
+        named += [event] * ("id" in fields)
+        known = not self.message_words.isdisjoint(named)
+        return SEND if known or self.telltale.search(text) else None
+
     def message(self, fields: Mapping[str, Any]) -> Message:
         """From a type and its fields, or from text such as `ELECTION(8)`. None if to be ignored."""
         theirs, inline = _parse_message(str(fields.get("type", fields.get("message", ""))))
@@ -136,8 +162,14 @@ class Vocabulary:
             )
         kind, hints = self._classes[word]
         given = dict(fields)
-        if len(inline) == len(hints):
-            given |= zip(hints, inline, strict=True)
+        if hints and len(inline) >= len(hints):
+            last = inline[len(hints) - 1]
+            if _WORD.search(last.string, last.end()):
+                raise InputError(
+                    f"the message {last.string[:60]!r} has text left over after its id. Are two "
+                    "events joined on one line? If not, capture only the type and the id"
+                )
+            given |= zip(hints, (number[0] for number in inline), strict=False)
         elif "leader" in given and word == "elected":
             given.setdefault("id", given["leader"])
         if "type" in given and "message" in given:

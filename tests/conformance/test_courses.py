@@ -38,7 +38,16 @@ def test_credit_is_for_each_property(grade, edited):
 def test_no_credit_for_what_was_not_shown(grade, edited, nodes):
     assert grade(edited())[0] == 8
     assert grade(edited(), "--strict")[0] == 9
-    assert grade(edited(*e.RENAMED))[0] == 5
+    assert grade(edited(*e.RENAMED))[0] == 8
+    score, tests = grade(
+        edited(
+            *e.RENAMED,
+            e.WIN.replace("elected", "RESULT"),
+            "return 2 * [{'type': 'RESULT', 'id': id}]",
+        )
+    )
+    assert score == 5
+    assert "send the standard bodies" in tests["announce-once"]["output"]
     assert grade([sys.executable, nodes / "starter.py"])[0] == 0
     score, tests = grade(edited(*e.on_receive("assert self.uid != 100")))
     assert score == 0
@@ -105,6 +114,25 @@ def test_the_helper_takes_a_class():
         assert_conforms(Forgetful, n=2)
     with pytest.raises(InputError, match="needs the method start"):
         assert_conforms(dict)
+
+
+@pytest.mark.parametrize(
+    ("program", "keywords", "words"),
+    [
+        (Node, {"dead": 100}, "dead is text such as"),
+        (Node, {"n": "3"}, "n is a whole number"),
+        (Node, {"strict": "no"}, "True or False"),
+        (Node, {"timeout": None}, "timeout is a number"),
+        (Node, {"timers": "accurate"}, "premature=K"),
+        (Node, {"junit": "out.xml"}, "to_junit"),
+        (Node, {"stritc": True}, "Did you mean strict"),
+        (Node(3), {}, "the class Node itself"),
+        (["node", 3], {}, "3 is not"),
+    ],
+)
+def test_the_helper_names_a_wrong_argument(program, keywords, words):
+    with pytest.raises(InputError, match=words):
+        assert_conforms(program, **keywords)
 
 
 def test_a_class_that_raises_or_hangs_is_contained():

@@ -102,6 +102,16 @@ def test_bully_without_a_timeout_after_an_answer(judge, bully):
     assert any(step.get("message", {}).get("type") == "answer" for step in trace["steps"])
 
 
+def test_a_missing_timeout_takes_two_crashes_if_the_highest_announces_at_once(judge, bully):
+    hasty = (
+        "            node.challenge()",
+        "            node.win() if uid > max(node.peers, default=-1) else node.challenge()",
+    )
+    twice = f"{BULLY} --faults crash=2 --everyone-starts"
+    assert judge(bully(*hasty), twice)["status"] == 0
+    assert "agreement" in judge(bully(*hasty, RETRY, '"answered": {}'), twice)["violated"]
+
+
 def test_bully_that_announces_without_asking_higher_nodes(judge, bully):
     node = bully('"idle":\n                self.challenge()', '"idle":\n                self.win()')
     broken = judge(node, f"{BULLY} --ids 1,2,3")["violated"]["maximality"]

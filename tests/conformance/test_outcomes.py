@@ -61,7 +61,7 @@ def test_best_among_starters_has_to_be_declared(judge, edited):
 
 
 def test_what_is_not_shown_is_not_checked(judge, edited):
-    properties = judge(edited(*ONE_SHAPE, *e.NO_FLAG_SHOWN))["properties"]
+    properties = judge(edited(e.WIN, f"{e.WIN} * 2", *ONE_SHAPE, *e.NO_FLAG_SHOWN))["properties"]
     unchecked = {name for name, each in properties.items() if each["verdict"] == "not-checked"}
     assert unchecked == {"flag-reset", *MESSAGE_PROPERTIES}
 
@@ -100,7 +100,7 @@ def test_extra_traffic_warns_and_fails_only_if_strict(judge, edited, changes, wa
     ],
 )
 def test_a_bug_is_shown_on_the_smallest_ring(judge, edited, changes, options, broken, ring, steps):
-    report = judge(edited(*changes), f"--n 3 {options}")
+    report = judge(edited(*changes), options if "--n " in options else f"--n 3 {options}")
     trace = report["violated"][broken]["trace"]
     assert (report["status"], trace["ring"], len(trace["steps"])) == (1, ring, steps)
 
@@ -112,6 +112,55 @@ def test_a_flag_that_is_never_reset_needs_a_second_election(judge, edited):
 def test_a_node_that_refuses_a_second_election_does_not_pass_for_two(judge, edited):
     node = edited("def start(self):", "def start(self):\n        if self.leader: return []")
     assert "termination" in judge(node, "--n 2 --elections 2")["violated"]
+
+
+def test_custom_bodies_do_not_hide_a_second_announcement_that_dies(judge, edited):
+    node = edited(*NEVER_RESET, *e.RENAMED, *e.NO_FLAG_SHOWN)
+    assert "agreement" in judge(node, "--n 3 --elections 2")["violated"]
+
+
+def test_bodies_that_the_first_election_does_not_explain_leave_agreement_open(judge, edited):
+    rounds = (
+        *(e.FRESH, f"{e.FRESH}; self.wins = 0"),
+        *(e.WIN, 'self.wins += 1; return [{"type": "elected", "id": id, "round": self.wins}]'),
+    )
+    assert judge(edited(*rounds), "--n 3 --elections 2")["status"] == 0
+    report = judge(edited(*FORWARD_UNFLAGGED, *rounds), "--n 2 --elections 2")
+    assert report["status"] == 3
+    assert "Show leader null" in report["properties"]["agreement"]["reason"]
+
+
+@pytest.mark.parametrize("shown", [(), e.NO_FLAG_SHOWN, e.RENAMED])
+def test_a_silent_winner_must_win_the_second_election_too(judge, edited, shown):
+    options = "--n 2 --elections 2 --no-announcement"
+    deaf = "def start(self):", "def start(self):\n        if self.leader: return []"
+    assert "termination" in judge(edited(*e.NO_ANNOUNCEMENT, *deaf, *shown), options)["violated"]
+    assert judge(edited(*e.NO_ANNOUNCEMENT, *shown), options)["status"] == 0
+
+
+def test_custom_bodies_are_judged_as_the_messages_they_stand_for(judge, edited):
+    properties = judge(edited(*ONE_SHAPE), "--n 3 --string-ids")["properties"]
+    assert {properties[name]["verdict"] for name in MESSAGE_PROPERTIES} == {"holds"}
+    assert "announce-once" in judge(edited(*e.ALWAYS_REPLACE, *e.RENAMED))["violated"]
+
+
+def test_a_number_for_no_leader_is_told_to_be_null(judge, edited):
+    report = judge(edited(e.FRESH, "self.leader = -1"))
+    assert '"leader":null' in report["failure"]["cause"]
+    assert "holds" not in {each["verdict"] for each in report["properties"].values()}
+
+
+def test_a_run_that_breaks_several_properties_is_printed_once(cli, edited):
+    out = cli("conform", "--n", 2, "--", *edited(*e.ALWAYS_DISCARD)).out
+    assert out.count("what happens") < out.count("What is wrong")
+    assert "by the same run as termination" in out
+
+
+def test_an_option_after_the_command_is_not_lost_in_silence(cli, edited):
+    refused = cli("conform", *edited(), "--n", 2)
+    assert (refused.status, "would go to the node" in refused.err) == (2, True)
+    assert "--strict comes after --" in cli("conform", "--n", 1, "--", *edited(), "--strict").out
+    assert cli("conform", "--n", 1, *edited()).status == 0
 
 
 def test_an_endless_announcement_passes_nothing(judge, edited):

@@ -119,6 +119,38 @@ def test_skipped_lines_are_counted(tmp_path, cli):
     assert "1 not JSON, 1 event \\x1b[2J" in output.out
 
 
+TEXT = "".join(f"Node {n} {'sent' if e == 'send' else 'received'} {t}(2)\n" for n, e, t, _ in ROWS)
+
+
+def test_all_the_events_on_a_line_are_read(tmp_path):
+    assert read(tmp_path, TEXT.replace("\n", " "), patterns=[PATTERN]) == ("holds", 8, 2)
+    extra = TEXT.rstrip() + " Node 1 sent ELECTED(1)"
+    assert read(tmp_path, extra, patterns=[PATTERN])[0] == "violated"
+
+
+def test_what_was_refused_can_be_read_or_passed_over(tmp_path):
+    claim = JSONL + '{"node": 1, "event": "elected", "leader": 1}\n'
+    assert read(tmp_path, claim, rename={"elected": "leader"})[0] == "violated"
+    drop = JSONL + '{"node": 1, "event": "drop", "type": "election", "id": 1}\n'
+    assert read(tmp_path, drop, rename={"drop": "ignore"})[0] == "holds"
+    text = f"Leader election, 2 nodes\n{TEXT}Node 2 is the leader\n"
+    assert read(tmp_path, text, patterns=[PATTERN, "(?P<ignore>is the leader)"])[0] == "holds"
+
+
+@pytest.mark.parametrize(
+    ("content", "verdict"),
+    [
+        ('{"node": 1, "event": "exit"}\n' + JSONL, "violated"),
+        (JSONL + '{"node": 1, "event": "exit", "leader": 1}\n', "violated"),
+        (JSONL + '{"node": 1, "event": "exit", "leader": 2}\n', "holds"),
+        (JSONL + '{"node": 1, "event": "se', "inconclusive"),
+    ],
+    ids=["goes on", "wrong last word", "right last word", "breaks off"],
+)
+def test_how_a_log_ends_counts(tmp_path, content, verdict):
+    assert read(tmp_path, content)[0] == verdict
+
+
 SEND = '{"node": 1, "event": "send", "type": "election", "id": 1}\n'
 BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
 
@@ -127,6 +159,18 @@ BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
     ("content", "args", "words"),
     [
         ("", [], "no event"),
+        (TEXT.rstrip() + "Node", ["--pattern", PATTERN], "text left over"),
+        (TEXT.rstrip() + "Node 1 sent ELECTED(1)", ["--pattern", PATTERN], "joined on one line"),
+        (TEXT + "Node 1 resent ELECTED(1)", ["--pattern", PATTERN], "line 9: no pattern reads"),
+        (TEXT + "Node 1 is the leader", ["--pattern", PATTERN], "line 9: no pattern reads"),
+        (JSONL + '{"node": 1, "event": "elected", "leader": 1}', [], "--rename elected=leader"),
+        (JSONL + '{"node": 1, "event": "became_leader"}', [], "speaks of a leader"),
+        (JSONL + '{"node": 1, "leader": 1}', [], "no field `event`"),
+        (JSONL + SEND.replace("send", "resend"), [], "--rename resend=send"),
+        (JSONL + '{"event": "tell", "body": {"id": 1, "type": "elected"}}', [], "of a message"),
+        (JSONL + 'WARN {"node": 1, "event": "leader", "leader": 1}', [], "line 9 is not JSON"),
+        (JSONL + '{"node": 1, "ev', ["--ending", "complete"], "line 9 breaks off"),
+        (JSONL.replace('"node": 1', '"node": 1, "to": 5002'), [], "to=ignore,from=ignore"),
         ("Node 1 sent ELECTION(1)\n", [], "give --pattern"),
         ("\x00\x01\x02" * 99, [], "neither JSON Lines nor CSV"),
         (SEND + '{"node": 1,\n' + SEND, [], "line 2"),
@@ -146,7 +190,7 @@ BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
         (SEND, ["--pattern", "("], "not a regular expression"),
         (SEND, ["--pattern", "(?P<evnt>a)"], "Did you mean event"),
         (SEND, ["--pattern", "send"], "needs a group"),
-        (SEND, ["--pattern", "(?P<type>zzz)"], "1 no pattern matches"),
+        ("hello", ["--pattern", "(?P<type>zzz)"], "1 no pattern matches"),
         ("node,event,type,id\n1,send,election,1,000\n", [], "line 2: the row has more cells"),
         ("node,event,id,ID\n", [], "same name"),
         (BOOT.replace('"version": 1', '"version": 2') + SEND, [], "version 2"),
