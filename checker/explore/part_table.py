@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from checker.explore import job as j
 from model.parts import Address, Effect, Handled, Move, Outcome, Part
 from model.system import System
+from spec.errors import InputError
 from spec.facts import EVIDENCE, Fact
 
 T = TypeVar("T", bound=Hashable)
@@ -13,8 +14,11 @@ MAX_FACTS = 64 * j.FACT_WORDS
 _BOUND_FLAGS = {None: 0, "link": j.LINK_BOUND, "epoch": j.EPOCH_BOUND}
 
 
-class TooManyFacts(Exception):
-    """The properties would have to tell more ids and epochs apart than a cell has bits."""
+class TooManyFacts(InputError):
+    """Ends a search as a limit does. Only in the initial state is it bad input."""
+
+    def __init__(self) -> None:
+        super().__init__(f"the properties would have to tell more than {MAX_FACTS} facts apart.")
 
 
 class Numbering(dict[T, int], Generic[T]):
