@@ -4,11 +4,12 @@ import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, NamedTuple
 
 import msgspec
 
-from checker.measuring import lockstep_system, problems
+from checker.measuring import Sizes, as_sizes, lockstep_system, undecided, violated
 from checker.running import Run
 from model.event_loop import Clock, EventLoop
 from model.handlers import Handlers
@@ -18,7 +19,7 @@ from model.ring_sources import make_ring
 from model.system import System
 from model.values import fields_of, to_json
 from spec.errors import InputError
-from spec.protocol import Message, Reaction, Send, Write
+from spec.protocol import Message, Protocol, Reaction, Send, Write
 
 PROTOCOLS = ("chang-roberts", "no-flag", "lelann", "ring-list", "bully")
 SIZES = (10, 100)
@@ -46,6 +47,7 @@ class Measurement(NamedTuple):
     routing_state: int | None = None
     leader: int | None = None
     violated: tuple[str, ...] = ()
+    undecided: tuple[str, ...] = ()
     cut: str | None = None
 
 
@@ -60,7 +62,7 @@ class Comparison:
 
     @property
     def complete(self) -> bool:
-        return not any(row.cut for row in self.rows)
+        return not any(row.cut or row.undecided for row in self.rows)
 
     def to_json(self) -> dict[str, Any]:
         rows = [row._asdict() for row in self.rows]
@@ -68,8 +70,8 @@ class Comparison:
 
 
 def compare(
-    protocols: Iterable[ProtocolLike] = PROTOCOLS,
-    sizes: Iterable[int] = SIZES,
+    protocols: ProtocolLike | Iterable[ProtocolLike] = PROTOCOLS,
+    sizes: Sizes = SIZES,
     *,
     starters: Iterable[str] = STARTS,
     order: str = "random",
@@ -80,13 +82,11 @@ def compare(
     on_progress: Callable[[str], None] | None = None,
 ) -> Comparison:
     """Runs each protocol on the same ring of each size, with every message taking `delay_ms`."""
-    sizes = sorted(set(sizes))
-    if not sizes or sizes[0] < 1 or sizes[-1] > MAX_N:
-        raise InputError(f"give sizes from 1 to {MAX_N:,}.")
+    sizes = as_sizes(sizes, MAX_N)
     if not (1 / _TICKS_A_MS <= delay_ms <= MAX_MS and 1 / _TICKS_A_MS <= timeout_ms <= MAX_MS):
         raise InputError(f"the delay and the timeout are from 0.001 to {MAX_MS:,} ms.")
     clock = Clock(round(delay_ms * _TICKS_A_MS), round(timeout_ms * _TICKS_A_MS))
-    rivals = [Handlers(load_protocol(protocol)) for protocol in protocols]
+    rivals = [Handlers(load_protocol(protocol)) for protocol in _listed(protocols)]
     for protocol in (rival.protocol for rival in rivals):
         if protocol.acknowledged and clock.timeout < 2 * clock.delay:
             raise InputError(
@@ -110,6 +110,16 @@ def compare(
     return Comparison(order, seed, delay_ms, timeout_ms, dead_leader, rows)
 
 
+def _listed(protocols: ProtocolLike | Iterable[ProtocolLike]) -> list[ProtocolLike]:
+    if isinstance(protocols, str):
+        return [name.strip() for name in protocols.split(",") if name.strip()]
+    listed: list[ProtocolLike] = [*protocols] if isinstance(protocols, Iterable) else [protocols]
+    for each in listed:
+        if not isinstance(each, str | PathLike | Protocol | type):
+            raise InputError(f"{each!r} is not a protocol. Give the protocols, and then the sizes.")
+    return listed
+
+
 def _distinct(names: list[str]) -> list[str]:
     """Two files may give their protocols one name."""
     return [
@@ -130,7 +140,9 @@ def _measure(
     if run.cut:
         storm = "it holds one election after another; try a longer --timeout"
         cut = storm if tally.cut == "epoch" else run.cut
-        return Measurement(name, n, starters, violated=problems(run), cut=cut)
+        return Measurement(
+            name, n, starters, violated=violated(run), undecided=undecided(run), cut=cut
+        )
     return Measurement(
         name,
         n,
@@ -143,7 +155,8 @@ def _measure(
         meter.fan_out,
         max([known, *map(len, meter.receivers.values())]),
         run.leader,
-        problems(run),
+        violated(run),
+        undecided(run),
     )
 
 

@@ -2,12 +2,12 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from checker.measuring import lockstep_system, problems
+from checker.measuring import Sizes, as_sizes, lockstep_system, undecided, violated
 from checker.running import Run
 from model.event_loop import EventLoop
 from model.handlers import Handlers
@@ -22,6 +22,7 @@ EXACT_UP_TO, MOST_EXACT = 8, 10
 SAMPLES, MOST_SAMPLES = 40, 100_000
 MAX_N = 100_000
 CONFIDENCE = 0.95
+PARTS = ("election", "announcement", "total")
 # The descending ring costs Chang-Roberts n(n+1)/2 messages: two million at this size.
 DESCENDING_UP_TO = 2_000
 
@@ -58,8 +59,9 @@ class Counts:
     n: int
     exact: bool
     rings: int  # that the average is taken over
-    spreads: dict[str, Spread]  # election, announcement and total
+    spreads: dict[str, Spread]  # by part; only the total, if a message has no given meaning
     violated: tuple[str, ...]
+    undecided: tuple[str, ...]
     cut: str | None = None
 
     @property
@@ -74,9 +76,11 @@ class Counts:
             "n": self.n,
             "exact": self.exact,
             "rings": self.rings,
+            **dict.fromkeys(PARTS),
             **{part: spread.to_json() for part, spread in self.spreads.items()},
             "formulas": self.formulas,
             "violated": self.violated,
+            "undecided": self.undecided,
             "cut": self.cut,
         }
 
@@ -87,10 +91,11 @@ class Complexity:
     starters: str
     seed: int
     rows: tuple[Counts, ...]
+    split: bool  # whether announcements can be told from election messages
 
     @property
     def complete(self) -> bool:
-        return not any(row.cut for row in self.rows)
+        return not any(row.cut or row.undecided for row in self.rows)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -99,12 +104,13 @@ class Complexity:
             "seed": self.seed,
             "confidence": CONFIDENCE,
             "complete": self.complete,
+            "split": self.split,
             "rows": [row.to_json() for row in self.rows],
         }
 
 
 def complexity(
-    sizes: Iterable[int] = SIZES,
+    sizes: Sizes = SIZES,
     *,
     protocol: ProtocolLike = registry.DEFAULT,
     options: Mapping[str, Any] | None = None,
@@ -115,9 +121,7 @@ def complexity(
     on_progress: Callable[[str], None] | None = None,
 ) -> Complexity:
     """Runs every ring of each small size, and a random sample of each larger one."""
-    sizes = sorted(set(sizes))
-    if not sizes or sizes[0] < 1 or sizes[-1] > MAX_N:
-        raise InputError(f"give sizes from 1 to {MAX_N:,}.")
+    sizes = as_sizes(sizes, MAX_N)
     if not 0 <= exact_up_to <= MOST_EXACT:
         raise InputError(f"--exact-up-to is from 0 to {MOST_EXACT}: a size n has (n-1)! rings.")
     if not 2 <= samples <= MOST_SAMPLES:
@@ -129,7 +133,13 @@ def complexity(
         for n in sizes
     )
     handlers.ask_all_again()
-    return Complexity(describe_protocol(handlers.protocol), starters, seed, rows)
+    split = not handlers.saw_unknown_message
+    if not split:
+        rows = tuple(
+            row if row.cut else replace(row, spreads={"total": row.spreads["total"]})
+            for row in rows
+        )
+    return Complexity(describe_protocol(handlers.protocol), starters, seed, rows, split)
 
 
 def _rings(n: int, samples: int | None, seed: int) -> Iterator[Ring]:
@@ -151,24 +161,30 @@ def _count(
     seed: int,
     on_progress: Callable[[str], None] | None,
 ) -> Counts:
-    parts = {name: _Series() for name in ("election", "announcement", "total")}
-    violated: dict[str, None] = {}
+    parts = {name: _Series() for name in PARTS}
+    broken: dict[str, None] = {}
+    doubted: dict[str, None] = {}
+    cut = None
     for done, ring in enumerate(_rings(n, samples, seed)):
         if on_progress:
             on_progress(f"n={n:,}: {done:,} of {samples or math.factorial(n - 1):,} rings")
         system = lockstep_system(handlers, ring, starters)
         tally = EventLoop(system).run()
-        if tally.cut or tally.judgement.violations:
+        if tally.cut or tally.judgement.violations or tally.judgement.undecided:
             run = Run.of_tally(system, tally)
-            violated |= dict.fromkeys(problems(run))
-            if run.cut:
-                return Counts(n, samples is None, done, {}, tuple(violated), run.cut)
+            broken |= dict.fromkeys(violated(run))
+            doubted |= dict.fromkeys(undecided(run))
+            if cut := run.cut:
+                break
         total = tally.messages.total()
         counts = total - tally.announcements, tally.announcements, total
         for series, count in zip(parts.values(), counts, strict=True):
             series.add(count, ring)
+    found = tuple(broken), tuple(name for name in doubted if name not in broken)
+    if cut:
+        return Counts(n, samples is None, done, {}, *found, cut)
     spreads = {name: series.spread(samples) for name, series in parts.items()}
-    return Counts(n, samples is None, samples or done + 1, spreads, tuple(violated))
+    return Counts(n, samples is None, samples or done + 1, spreads, *found)
 
 
 class _Series:

@@ -1,4 +1,10 @@
-"""What `complexity` and `compare` share: the run that they measure."""
+"""What `complexity` and `compare` share: the sizes, and the run that they measure."""
+
+import operator
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeAlias
 
 from checker.running import Run
 from model.event_loop import require_in_reach
@@ -8,11 +14,37 @@ from model.scenario import Scenario
 from model.system import System
 from spec.errors import InputError, unknown_name
 
+Sizes: TypeAlias = int | str | Iterable[int]
+
+MOST_SIZES = 200
+_SIZE = re.compile(r"([1-9][0-9]{0,8})(?:(?:-|\.\.)([1-9][0-9]{0,8}))?")
 STARTERS = {
     "all": "all start at once",
     "lowest": "only the lowest id starts",
     "highest": "only the highest id starts",
 }
+
+
+def as_sizes(sizes: Sizes, largest: int) -> list[int]:
+    """One size, several, or text such as `3-8,100`, in rising order."""
+    if isinstance(sizes, str):
+        sizes = (n for word in re.findall(r"[^\s,;]+", sizes) for n in _span(word))
+    listed = list(islice(sizes, MOST_SIZES + 1)) if isinstance(sizes, Iterable) else [sizes]
+    if len(listed) > MOST_SIZES:
+        raise InputError(f"--n is limited to {MOST_SIZES} sizes.")
+    if strays := [n for n in listed if not hasattr(n, "__index__")]:
+        raise InputError(f"{strays[0]!r} is not a size. Sizes are integers.")
+    if not listed or min(listed) < 1 or max(listed) > largest:
+        raise InputError(f"give sizes from 1 to {largest:,}.")
+    return sorted(set(map(operator.index, listed)))
+
+
+def _span(word: str) -> range:
+    match = _SIZE.fullmatch(word)
+    span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not span:
+        raise InputError(f"{word[:40]!r} is not a size. Write sizes as in 3-8,100,1000.")
+    return span
 
 
 def lockstep_system(
@@ -32,6 +64,10 @@ def lockstep_system(
     return system
 
 
-def problems(run: Run) -> tuple[str, ...]:
-    """The properties that the run violates."""
+def violated(run: Run) -> tuple[str, ...]:
     return tuple(name for name, each in run.properties.items() if each.violation)
+
+
+def undecided(run: Run) -> tuple[str, ...]:
+    """The properties that may have been broken in a state that could not be judged."""
+    return tuple(name for name in run.properties if name in run.undecided)

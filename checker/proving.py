@@ -10,19 +10,22 @@ from checker.checking import check
 from checker.proof_folder import write_folder
 from checker.proof_runs import UP_TO, Followed, follow_runs
 from checker.results import Judged, PropertyResult, Verdict
-from model.loading import ProtocolLike, load_protocol
+from model.loading import ProtocolLike, is_built_in, load_protocol
 from model.scenario import Scenario
 from proofs import solvers
 from proofs.artefacts import FILE_NAMES, artefacts, script_files
+from proofs.calls import Unreadable
 from proofs.prover import Finding, Proof, prove_rules
 from proofs.reading import read_rules
+from proofs.rules import Rules
 from proofs.theorems import BOUND, THEOREMS
 from spec import registry
-from spec.errors import unknown_name
+from spec.errors import ProtocolError, unknown_name
 from spec.properties import reported
 from spec.protocol import Protocol
 
 _SEARCHED_STATES = 50_000  # of one ring
+_TRIED_UP_TO = 3
 _SOLVERS = ("z3", "cvc5")
 
 
@@ -63,7 +66,7 @@ def prove(
         raise unknown_name("solver", solver, _SOLVERS)
     used = (solvers.z3_version(), *([solvers.cvc5_version()] if solver == "cvc5" else []))
     loaded, scenario = load_protocol(protocol, options), Scenario(channel)
-    proof = prove_rules(read_rules(loaded), fifo=channel == "fifo", seed=seed)
+    proof = prove_rules(_read(loaded), fifo=channel == "fifo", seed=seed)
     followed = {
         name: follow_runs(loaded, lemma.script.theory, scenario)
         for name, lemma in proof.lemmas.items()
@@ -75,6 +78,18 @@ def prove(
     if out is not None:
         files = write_folder(Path(out), artefacts(loaded.name, proof, used), FILE_NAMES, force)
     return ProofResult(loaded, channel, properties, proof, followed, used, files)
+
+
+def _read(protocol: Protocol[Any]) -> Rules:
+    """Of a protocol that fails when it is simply run, that failure is the error to give."""
+    try:
+        return read_rules(protocol)
+    except Unreadable as error:
+        refusal = str(error)
+    for n in () if is_built_in(protocol) else range(1, _TRIED_UP_TO + 1):
+        if check(n, protocol=protocol, count=False, max_states=_SEARCHED_STATES).interrupted:
+            raise KeyboardInterrupt
+    raise ProtocolError(f"{refusal} `check` can still search this protocol for small rings.")
 
 
 def _doubts(

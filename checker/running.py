@@ -10,6 +10,7 @@ from model.event_loop import EventLoop, Tally
 from model.fault_draws import draw_cues
 from model.fault_script import Cue, budgets_of, parse_script, spending, with_budgets_for
 from model.loading import ProtocolLike, describe_protocol, load_protocol
+from model.ring_sources import make_ring
 from model.rings import format_ring
 from model.scenario import Scenario
 from model.simulator import simulate, step_limit
@@ -90,7 +91,7 @@ class Run:
         if each.name == "flag-reset" and handlers.saw_no_flag:
             return PropertyResult("not-checked", statement, "no participant flag is shown")
         if each.name in self.undecided:
-            reason = "leaders changed on the way, and the states in between were not kept"
+            reason = "leaders changed too often for every state in between to be judged"
             return PropertyResult("inconclusive", statement, reason)
         if self.cut or not self.steps:
             return PropertyResult("inconclusive", statement, "not violated so far")
@@ -155,7 +156,7 @@ def _why_cut(system: System, bound: str, steps: int, traced: bool = True) -> str
 
 
 def run_election(
-    ring: str | Iterable[int],
+    ring: int | str | Iterable[int],
     *,
     protocol: ProtocolLike = registry.DEFAULT,
     options: Mapping[str, Any] | None = None,
@@ -168,12 +169,15 @@ def run_election(
 ) -> Run:
     """Runs an election and judges it. `conditions` are the fields of `Scenario`.
 
+    An integer is a size: the ids from 1 up to it, in an order drawn from `seed`.
     Unless told otherwise, the initiators all start before any delivery. Faults come where `script`
     says, and what is left in the budgets comes at random. A large ring without faults keeps no
     trace, unless `keep_trace` asks for it.
     """
     if max_steps is not None and max_steps < 1:
         raise InputError(f"a run takes at least one step, and --max-steps is {max_steps}.")
+    if isinstance(ring, int):
+        ring = make_ring(ring, seed=seed or 0)
     cues = parse_script(script)
     scenario = with_budgets_for(Scenario(**{"start": "first", **conditions}), cues)
     system = System(load_protocol(protocol, options), ring, scenario)
@@ -198,7 +202,7 @@ def _needs_the_model(system: System, cues: Sequence[Cue]) -> bool:
     return bool(eventful) or len(system.ring) <= small
 
 
-def run(ring: str | Iterable[int], **settings: Any) -> Trace:
+def run(ring: int | str | Iterable[int], **settings: Any) -> Trace:
     """The trace of `run_election`, which takes the same arguments."""
     trace = run_election(ring, keep_trace=True, **settings).trace
     assert trace is not None

@@ -3,17 +3,19 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from model.leader_log import LeaderLog
 from model.process import Process, ProcessPart
 from model.system import System
 from model.trace import Violation
 from spec.facts import Fact, Is
 from spec.history import History, StepView, remember
-from spec.properties import PROPERTIES
+from spec.properties import PROPERTIES, Property
 from spec.protocol import Meaning, Setup, Status
 
 _FRESH = History()
 _ANYONE: Any = object()
 _MOST_VERDICTS = 10_000
+MOST_LOOKING_BACK = 5_000_000  # states times processes
 
 
 class Judgement(NamedTuple):
@@ -27,6 +29,7 @@ class Onlooker:
     """A condition on every state is asked once, of all the evidence that any state has shown.
 
     More evidence never mends such a condition, so if it holds of all, it held in every state.
+    Otherwise it is asked again of each state in which the evidence was at a peak.
     """
 
     def __init__(self, system: System, statuses: Sequence[Status]) -> None:
@@ -35,7 +38,10 @@ class Onlooker:
             History(declared=frozenset([status.epoch])) if status.leader == id else _FRESH
             for id, status in zip(system.ring, statuses, strict=True)
         ]
-        self._withdrawn: set[Fact] = set()
+        dead = set(system.scenario.dead)
+        self._leaders = LeaderLog(
+            each for each in zip(system.ring, statuses, strict=True) if each[0] not in dead
+        )
         self._started: set[int] = set()
         self._violations: dict[str, Violation] = {}
         self._of_steps = [each for each in system.properties if each.each_step]
@@ -56,10 +62,8 @@ class Onlooker:
         sent: tuple[tuple[int | None, Meaning], ...],
     ) -> None:
         me, best = self.system.ring[place], self.system.best
-        if before.leader is not None and (before[0], before[2]) != (after[0], after[2]):
-            self._withdrawn.add(Fact(Is.RECORDED, before.leader, before.epoch))
-            if before.leader == me:
-                self._withdrawn.add(Fact(Is.LEADER, me, before.epoch))
+        if before.leader != after.leader or before.epoch != after.epoch:
+            self._leaders.note(number, me, before, after)
         history = self._histories[place]
         named = me in (best, after.leader, received and received.id) or any(
             each.issuer == me for _, each in sent
@@ -84,10 +88,11 @@ class Onlooker:
     def judge(
         self, states: Sequence[Hashable], statuses: Sequence[Status], steps: int, ended: bool
     ) -> Judgement:
-        system, violations, undecided = self.system, dict(self._violations), set()
+        system, violations, suspects = self.system, dict(self._violations), []
+        withdrawn = self._leaders.withdrawn
         facts = set(self._facts(states, statuses))
         last = system.observe(facts | {Fact(Is.INVOLVED)} if steps else facts)
-        ever = system.observe(facts | self._withdrawn)
+        ever = system.observe(facts | withdrawn)
         for each in system.properties:
             if each.name in violations:
                 continue
@@ -96,10 +101,29 @@ class Onlooker:
             elif ended and last.owes_a_result and each.at_end and (reason := each.at_end(last)):
                 stuck = f"nothing more has to happen, and {reason}"
                 violations[each.name] = Violation("liveness", stuck, steps)
-            elif self._withdrawn and each.always and each.always(ever):
-                undecided.add(each.name)
+            elif withdrawn and each.always and each.always(ever):
+                suspects.append(each)
+        found, undecided = self._look_back(suspects, facts) if suspects else ({}, frozenset())
         leaders = sorted(last.ids(Is.LEADER))
-        return Judgement(leaders, violations, frozenset(undecided), last.owes_a_result)
+        return Judgement(leaders, violations | found, undecided, last.owes_a_result)
+
+    def _look_back(
+        self, suspects: list[Property], last: set[Fact]
+    ) -> tuple[dict[str, Violation], frozenset[str]]:
+        """Those that an earlier state violates, and those that the limits leave undecided."""
+        system, found = self.system, dict[str, Violation]()
+        conditions = {each.name: each.always for each in suspects if each.always}
+        # Without faults, who is down never changes.
+        lasting = {fact for fact in last if fact.kind in (Is.LAPSED, Is.GONE)}
+        for looked, (step, facts) in enumerate(self._leaders.peaks()):
+            if not conditions or looked * len(system.ring) >= MOST_LOOKING_BACK:
+                return found, frozenset(conditions)
+            seen = system.observe(lasting | facts)
+            for name, condition in list(conditions.items()):
+                if reason := condition(seen):
+                    found[name] = Violation("safety", reason, step)
+                    del conditions[name]
+        return found, frozenset(() if self._leaders.complete else conditions)
 
     def _facts(self, states: Sequence[Hashable], statuses: Sequence[Status]) -> Iterator[Fact]:
         """The model's own facts, asked once of each group of processes that are alike."""

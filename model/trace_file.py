@@ -108,6 +108,12 @@ def format_trace(trace: Trace) -> str:
 
 
 def save_trace(trace: Trace, path: str | PathLike[str]) -> None:
+    if not isinstance(trace, Trace):
+        given = "None" if trace is None else f"a {type(trace).__name__}"
+        raise InputError(
+            f"save_trace needs a trace, and got {given}. `run` gives one, and so does the `trace` "
+            "of a violated property; a property that holds has none."
+        )
     write_whole(path, format_trace(trace))
 
 

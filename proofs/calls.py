@@ -17,10 +17,7 @@ class Unreadable(ProtocolError):
     """The protocol may be right or wrong, but its rules cannot be read symbolically."""
 
     def __init__(self, place: str, reason: str) -> None:
-        super().__init__(
-            f"{place}: this cannot be read for a proof: {reason}. "
-            "`check` can still search this protocol for small rings."
-        )
+        super().__init__(f"{place}: this cannot be read for a proof: {reason}.")
 
 
 def _place(frame: FrameType, line: int | None) -> str:

@@ -49,7 +49,8 @@ def cvc5_version() -> str:
         import cvc5
     except ImportError as error:
         raise InputError(
-            "cvc5 is not installed. In the project's folder, run: pip install '.[cvc5]'"
+            "cvc5 is not installed. Run pip install cvc5, or in the project's folder: "
+            "pip install '.[cvc5]'"
         ) from error
     return f"cvc5 {cvc5.__version__}"
 

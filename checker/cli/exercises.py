@@ -18,7 +18,7 @@ _WIDTH = 96
 
 
 @click.command()
-@click.argument("which", nargs=-1, metavar="[NUMBER|NAME]...")
+@click.argument("which", nargs=-1, metavar="[NUMBER|FIRST-LAST|NAME]...")
 @click.option(
     "--seed",
     "seeds",

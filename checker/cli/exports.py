@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -116,6 +117,7 @@ class Exports:
         text, stem = format_trace(trace), re.sub(r"[^\w=-]+", "_", name)
         if self.save_traces:
             path = make_folder(self.save_traces) / f"{stem}.json"
+            _require_no_input("--save-traces", path)
             write_whole(path, text)
         elif trace.violates is None:
             return ""
@@ -145,18 +147,54 @@ _FILE_OPTIONS = {
 }
 
 
-def _require_sense(paths: Mapping[str, Path]) -> None:
-    """Refuses before the work what could otherwise fail only after it."""
-    taken: dict[str, str] = {}
-    for name, path in paths.items():
+def require_safe_outputs() -> None:
+    """Refuses before the work what could otherwise fail, or destroy a file, only after it.
+
+    The outputs are the running command's options of the type `click.Path(dir_okay=False)`.
+    """
+    context, taken = click.get_current_context(), dict[str, str]()
+    for option in context.command.params:
+        given = context.params.get(option.name or "")
+        if given is None or not isinstance(option.type, click.Path) or option.type.dir_okay:
+            continue
+        name, path = option.opts[0], Path(given)
         if not path.name:
-            raise InputError(f"--{name} needs the name of a file.")
+            raise InputError(f"{name} needs the name of a file.")
         if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a long name)
             raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
         if (first := taken.setdefault(os.path.realpath(path), name)) != name:
-            raise InputError(f"--{first} and --{name} both name {path}.")
-    if "graph" in paths and paths["graph"].suffix.lower() not in _GRAPH_FORMS:
-        raise InputError(f"--graph writes FILE.dot or FILE.graphml, and not {paths['graph']}.")
+            raise InputError(f"{first} and {name} both name {path}.")
+        _require_no_input(name, path)
+
+
+def _require_no_input(option: str, path: Path) -> None:
+    if not os.path.isfile(path):  # noqa: PTH113
+        return
+    for what, source in _inputs(as_trace=option in ("--save", "--save-traces")):
+        if os.path.isfile(source) and path.samefile(source):  # noqa: PTH113
+            raise InputError(f"{option} would replace {path}, which is {what}. Name another file.")
+    # A protocol or a node may import any module, and no output is Python.
+    if ".py" in (path.suffix.lower(), path.resolve().suffix.lower()):
+        raise InputError(f"{option} would replace the Python file {path}. Name another file.")
+
+
+def _inputs(as_trace: bool) -> Iterator[tuple[str, str]]:
+    """The files that the running command reads. A replayed trace may be saved again as a trace."""
+    given = click.get_current_context().params
+    if isinstance(protocol := given.get("protocol"), str) and protocol.lower().endswith(".py"):
+        yield "the protocol", protocol
+    if given.get("ring_file"):
+        yield "the ring file", given["ring_file"]
+    if given.get("file") and not as_trace:
+        yield "the trace to replay", given["file"]
+    if given.get("logs"):
+        from checker.validation.reading import log_files
+
+        yield from (("a log to validate", log) for log in log_files(given["logs"]))
+    if words := given.get("program"):
+        parts = (part for word in words for part in re.split(r"""[\s='"]+""", word))
+        for word in (*words, *parts, shutil.which(words[0]) or ""):
+            yield "a part of the node's command", word
 
 
 def export_options(command: Command) -> Command:
@@ -172,7 +210,9 @@ def export_options(command: Command) -> Command:
     @functools.wraps(command)
     def wrapped(save_traces: Path | None, **rest: Any) -> int:
         paths = {name: path for name in _FILE_OPTIONS if (path := rest.pop(name))}
-        _require_sense(paths)
+        require_safe_outputs()
+        if (graph := paths.get("graph")) and graph.suffix.lower() not in _GRAPH_FORMS:
+            raise InputError(f"--graph writes FILE.dot or FILE.graphml, and not {graph}.")
         return command(exports=Exports(save_traces=save_traces, **paths), **rest)
 
     return wrapped

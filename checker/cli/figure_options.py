@@ -1,13 +1,13 @@
 """The options that `complexity` and `compare` share."""
 
 import functools
-import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import click
 from rich.console import RenderableType
 
+from checker.cli.exports import require_safe_outputs
 from checker.cli.options import Command, json_option, stacked
 from checker.cli.output import (
     EXIT_STATUS,
@@ -15,27 +15,10 @@ from checker.cli.output import (
     progress_line,
     show,
     show_json,
-    stdout,
+    show_raw,
 )
 from checker.report.plots import require_plottable
 from spec.errors import InputError
-
-MOST_SIZES = 200
-_SIZE = re.compile(r"([1-9][0-9]{0,8})(?:(?:-|\.\.)([1-9][0-9]{0,8}))?")
-
-
-def parse_sizes(text: str) -> list[int]:
-    """Such as `3-8,100`."""
-    sizes: list[int] = []
-    for word in re.findall(r"[^\s,;]+", text):
-        match = _SIZE.fullmatch(word)
-        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else ()
-        if not span:
-            raise InputError(f"{word[:40]!r} is not a size. Write sizes as in --n 3-8,100,1000.")
-        if len(sizes) + len(span) > MOST_SIZES:
-            raise InputError(f"--n is limited to {MOST_SIZES} sizes.")
-        sizes += span
-    return sizes
 
 
 class Figures(NamedTuple):
@@ -57,11 +40,15 @@ def figure_options(default_sizes: Iterable[int]) -> Callable[[Callable[..., Figu
             default=",".join(map(str, default_sizes)),
             show_default=True,
             metavar="SIZES",
-            callback=lambda _context, _option, text: parse_sizes(text),
             help="Ring sizes, such as 3-8,100.",
         ),
         click.option("--seed", default=0, help="Draws the random rings."),
-        click.option("--plot", metavar="FILE.svg|FILE.png", help="Also draw it."),
+        click.option(
+            "--plot",
+            type=click.Path(dir_okay=False),
+            metavar="FILE.svg|FILE.png",
+            help="Also draw it.",
+        ),
         click.option("--csv", "as_csv", is_flag=True, help="Print CSV, and nothing else."),
         json_option,
     )
@@ -74,6 +61,7 @@ def figure_options(default_sizes: Iterable[int]) -> Callable[[Callable[..., Figu
                 raise InputError("choose one of --csv and --json.")
             if plot is not None:
                 require_plottable(plot)  # before the work, not after
+                require_safe_outputs()
             with prints_to_stderr(), progress_line() as update:
                 figures = measure(on_progress=lambda text: update(lambda _: text), **rest)
             result = figures.result
@@ -82,7 +70,7 @@ def figure_options(default_sizes: Iterable[int]) -> Callable[[Callable[..., Figu
             if as_json:
                 show_json(result.to_json())
             elif as_csv:
-                stdout().write(figures.csv(result))
+                show_raw(figures.csv(result))
             else:
                 show(figures.report(result))
             return 0 if result.complete else EXIT_STATUS["inconclusive"]

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from rich.console import RenderableType
 
-from checker.comparing import Comparison
-from checker.counting import CONFIDENCE, DESCENDING_UP_TO, Complexity, Counts, Spread
+from checker.comparing import Comparison, Measurement
+from checker.counting import CONFIDENCE, DESCENDING_UP_TO, PARTS, Complexity, Counts, Spread
 from checker.measuring import STARTERS
 from checker.report.text import grid, plain, printable
 from model.rings import Ring, format_ring
@@ -33,7 +33,12 @@ def complexity_title(result: Complexity) -> str:
 def complexity_report(result: Complexity) -> Iterator[RenderableType]:
     rows = [row for row in result.rows if not row.cut]
     yield complexity_title(result)
-    if rows:
+    if rows and not result.split:
+        yield from ("", plain("All messages, and the rings of the best and worst", "bold"))
+        columns = ("n>", "rings>", "best>", "average>", "worst>", "best ring", "worst ring")
+        yield grid(map(_total_row, rows), *columns)
+        yield from ("", "Announcements are not counted apart: some messages have no `meaning`.")
+    elif rows:
         yield from ("", plain("Election messages, beside the formulas for Chang-Roberts", "bold"))
         headers = ("n", "rings", "best", "2n-1", "average", "n*H(n)", "worst", "n(n+1)/2")
         yield grid(map(_election_row, rows), *(f"{header}>" for header in headers))
@@ -51,14 +56,24 @@ def complexity_report(result: Complexity) -> Iterator[RenderableType]:
             f"the sample and of the ascending and the descending ring{missing}."
         )
     for row in result.rows:
-        yield from _troubles(f"n={row.n:,}", row.violated, row.cut)
+        yield from _troubles(f"n={row.n:,}", row)
 
 
 def _election_row(row: Counts) -> list[str]:
     best, average, worst = _spread(row.spreads["election"])
     least, mean, most = row.formulas.values()
-    rings = f"all {row.rings:,}" if row.exact else f"{row.rings:,} drawn"
-    return [f"{row.n:,}", rings, best, f"{least:,}", average, f"{mean:,.2f}", worst, f"{most:,}"]
+    sizes = f"{row.n:,}", _rings_run(row)
+    return [*sizes, best, f"{least:,}", average, f"{mean:,.2f}", worst, f"{most:,}"]
+
+
+def _total_row(row: Counts) -> list[str]:
+    total = row.spreads["total"]
+    rings = _ring(total.best.ring), _ring(total.worst.ring)
+    return [f"{row.n:,}", _rings_run(row), *_spread(total), *rings]
+
+
+def _rings_run(row: Counts) -> str:
+    return f"all {row.rings:,}" if row.exact else f"{row.rings:,} drawn"
 
 
 def _announcement_row(row: Counts) -> list[str]:
@@ -79,11 +94,14 @@ def _ring(ring: Ring) -> str:
     )
 
 
-def _troubles(which: str, violated: tuple[str, ...], cut: str | None) -> Iterator[RenderableType]:
-    if violated:
-        yield plain(f"{which}: a run violates {', '.join(violated)}.", "red")
-    if cut:
-        yield plain(f"{which}: not measured, since a run did not end: {cut}.", "yellow")
+def _troubles(which: str, row: Counts | Measurement) -> Iterator[RenderableType]:
+    if row.violated:
+        yield plain(f"{which}: a run violates {', '.join(row.violated)}.", "red")
+    if row.undecided:
+        doubt = f"leaders changed too often to tell if a run violates {', '.join(row.undecided)}"
+        yield plain(f"{which}: {doubt}.", "yellow")
+    if row.cut:
+        yield plain(f"{which}: not measured, since a run did not end: {row.cut}.", "yellow")
 
 
 def comparison_title(result: Comparison) -> str:
@@ -106,7 +124,7 @@ def comparison_report(result: Comparison) -> Iterator[RenderableType]:
         )
         yield grid(cells, "protocol", *(f"{header}>" for header in MEASURES.values()))
         for row in rows:
-            yield from _troubles(row.protocol, row.violated, row.cut)
+            yield from _troubles(row.protocol, row)
 
 
 def complexity_csv(result: Complexity) -> str:
@@ -120,6 +138,7 @@ def complexity_csv(result: Complexity) -> str:
             **_spread_columns(row),
             **row.formulas,
             "violated": row.violated,
+            "undecided": row.undecided,
             "cut": row.cut,
         }
         for row in result.rows
@@ -128,7 +147,7 @@ def complexity_csv(result: Complexity) -> str:
 
 def _spread_columns(row: Counts) -> dict[str, object]:
     columns: dict[str, object] = {}
-    for part in ("election", "announcement", "total"):
+    for part in PARTS:
         spread = row.spreads.get(part)
         columns |= {
             f"{part}_best": spread and spread.best.count,
@@ -136,10 +155,10 @@ def _spread_columns(row: Counts) -> dict[str, object]:
             f"{part}_margin": spread and spread.margin,
             f"{part}_worst": spread and spread.worst.count,
         }
-    election = row.spreads.get("election")
+    ranked = row.spreads.get("election") or row.spreads.get("total")
     return columns | {
-        "best_ring": election and election.best.ring,
-        "worst_ring": election and election.worst.ring,
+        "best_ring": ranked and ranked.best.ring,
+        "worst_ring": ranked and ranked.worst.ring,
     }
 
 

@@ -41,7 +41,8 @@ def require_plottable(path: str | PathLike[str]) -> None:
         raise InputError(f"a plot is a .svg or a .png file, and {path} is neither.")
     if find_spec("matplotlib") is None:
         raise InputError(
-            "a plot needs matplotlib. In the project's folder, run: pip install '.[plot]'"
+            "a plot needs matplotlib. Run pip install matplotlib, or in the project's folder: "
+            "pip install '.[plot]'"
         )
 
 
@@ -87,8 +88,9 @@ def plot_complexity(result: Complexity, path: str | PathLike[str]) -> None:
         raise InputError("there is nothing to plot, since no run ended.")
     sizes = [row.n for row in rows]
     with _figure(path, complexity_title(result), (11, 5)) as figure:
-        election, announcement = figure.subplots(1, 2, width_ratios=(3, 2))
-        for axes, part in ((election, "election"), (announcement, "announcement")):
+        parts = {"election": 3, "announcement": 2} if result.split else {"total": 1}  # and widths
+        panels = figure.subplots(1, len(parts), width_ratios=[*parts.values()], squeeze=False)[0]
+        for axes, part in zip(panels, parts, strict=True):
             spreads = [row.spreads[part] for row in rows]
             axes.plot(sizes, [each.worst.count for each in spreads], "^C1", label="worst")
             axes.errorbar(
@@ -99,12 +101,13 @@ def plot_complexity(result: Complexity, path: str | PathLike[str]) -> None:
                 label=f"average, with a {CONFIDENCE:.0%} interval if sampled",
             )
             axes.plot(sizes, [each.best.count for each in spreads], "vC3", label="best")
-        for name, line in zip(reversed(rows[0].formulas), _LINES, strict=True):
-            curve = [row.formulas[name] for row in rows]
-            election.plot(sizes, curve, line, color="0.4", linewidth=1, label=name, zorder=0)
-        _scale(election, "election messages", sizes)
-        _scale(announcement, "announcement messages", sizes)
-        election.legend(frameon=False)
+        if result.split:
+            for name, line in zip(reversed(rows[0].formulas), _LINES, strict=True):
+                curve = [row.formulas[name] for row in rows]
+                panels[0].plot(sizes, curve, line, color="0.4", linewidth=1, label=name, zorder=0)
+        for axes, part in zip(panels, parts, strict=True):
+            _scale(axes, f"{part} messages", sizes)
+        panels[0].legend(frameon=False)
 
 
 def plot_comparison(result: Comparison, path: str | PathLike[str]) -> None:

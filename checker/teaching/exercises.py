@@ -1,5 +1,6 @@
 """`exercises`: nine questions, each with commands to try and an answer on request."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -29,8 +30,10 @@ class Exercise:
         return {name: getattr(self, name) for name in ("number", "name", "question", "commands")}
 
 
-def exercises(seed: int | str | None = None, which: Iterable[int | str] = ()) -> list[Exercise]:
-    """All nine, or those that `which` gives by number or name. A seed draws other rings."""
+def exercises(
+    seed: int | str | None = None, which: int | str | Iterable[int | str] = ()
+) -> list[Exercise]:
+    """All nine, or those that `which` gives, as in `1-3,bully`. A seed draws other rings."""
     sheet = draw_sheet(seed)
     every = [
         Exercise(
@@ -43,7 +46,19 @@ def exercises(seed: int | str | None = None, which: Iterable[int | str] = ()) ->
         )
         for number, (name, solve, question, *commands) in enumerate(_set_on(sheet), 1)
     ]
-    return [_find(every, str(word).strip().lower()) for word in which] or every
+    text = " ".join(map(str, [which] if isinstance(which, int | str) else which))
+    words = re.findall(r"[^\s,;]+", re.sub(r"(?<=\d)\s*(?:-|\.\.|\u2013)\s*(?=\d)", "-", text))
+    chosen = {each.number: each for word in words for each in _span(every, word.lower())}
+    return list(chosen.values()) or every
+
+
+def _span(every: list[Exercise], word: str) -> list[Exercise]:
+    if not re.fullmatch(r"\d+-\d+", word):
+        return [_find(every, word)]
+    first, last = (_find(every, end).number for end in word.split("-"))
+    if first > last:
+        raise InputError(f"{word} runs backwards. Write {last}-{first}.")
+    return every[first - 1 : last]
 
 
 def _find(every: list[Exercise], word: str) -> Exercise:

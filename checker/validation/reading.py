@@ -62,7 +62,7 @@ class _Shape:
 def read_logs(
     paths: Iterable[str | PathLike[str]], vocabulary: Vocabulary, patterns: Sequence[str] = ()
 ) -> Logs:
-    logs = Logs(_files(paths))
+    logs = Logs(log_files(paths))
     compiled = [_compile(pattern, vocabulary) for pattern in patterns]
     room = MAX_EVENTS
     shapes: dict[tuple[str, ...], _Shape] = {}
@@ -72,7 +72,7 @@ def read_logs(
     return logs
 
 
-def _files(paths: Iterable[str | PathLike[str]]) -> list[str]:
+def log_files(paths: Iterable[str | PathLike[str]]) -> list[str]:
     files: dict[Path, str] = {}
     for given in (fspath(path) for path in paths):
         found = [given]

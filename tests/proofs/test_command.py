@@ -104,6 +104,15 @@ def test_unreadable_code_gets_its_line_and_no_verdict(cli, ring_file):
     assert (status, out) == (2, "")
     assert f"{path}, line " in err
     assert "write == or !=" in err
+    assert "`check` can still search" in " ".join(err.split())
+
+
+def test_code_that_check_refuses_too_gets_the_error_of_check(cli, ring_file):
+    path = ring_file(COPY.replace('Reaction("discard", state)', 'Reaction(state, "discard")'))
+    status, _, err = cli("prove", "--protocol", path)
+    assert status == 2
+    assert "not a Reaction(rule, state, *sends)" in " ".join(err.split())
+    assert "still search" not in err
 
 
 def test_bad_options(cli, tmp_path):

@@ -6,7 +6,7 @@ from model.loading import load_protocol
 from spec import Elected, Election, Reaction, registry
 from spec.chang_roberts import ChangRoberts, State
 from spec.fenced_ring import FencedRing
-from spec.protocol import Write
+from spec.protocol import Send, Write
 
 MY_RING = (Path(__file__).parents[2] / "examples" / "my_ring.py").read_text()
 _LIST_OPTIONS = {
@@ -69,6 +69,20 @@ class Provisional(ChangRoberts):
         return usual
 
 
+class LeadsInTurn(ChangRoberts):
+    """Each that replaces a candidate is the leader until the next message, which it sent itself."""
+
+    knows = "ring"
+
+    def receive(self, me, state, message):
+        if message == Election(0):
+            return Reaction("resign", State(True, None), Election(me))
+        usual = super().receive(me, state, message)
+        if usual.rule == "replace":
+            return Reaction("reign", State(True, me), Send(me, Election(0)))
+        return usual
+
+
 BUILT_IN = [load_protocol(name) for name in registry.built_in()] + [
     load_protocol("ring-list", {name: value})
     for name, values in _LIST_OPTIONS.items()
@@ -76,6 +90,6 @@ BUILT_IN = [load_protocol(name) for name in registry.built_in()] + [
 ]
 BROKEN = [
     *map(load_protocol, (NeverDiscards, SwallowsTheLargest, KeepsItsFlag, AnnouncesEarly)),
-    load_protocol(Provisional),
+    *map(load_protocol, (Provisional, LeadsInTurn)),
     load_protocol(WritesAnOldToken, {"fencing": False}),
 ]

@@ -7,7 +7,7 @@ import pytest
 from checker.running import Run, run_election
 from model.agenda import Agenda
 from model.event_loop import EventLoop
-from model.loading import describe_protocol
+from model.loading import describe_protocol, load_protocol
 from model.parts import Action
 from model.ring_sources import make_ring
 from model.scenario import Scenario
@@ -15,7 +15,7 @@ from model.system import System
 from model.trace import Trace
 from spec.properties import PROPERTIES
 from spec.protocol import Write
-from tests.running.protocols import BROKEN, BUILT_IN, Provisional, edited
+from tests.running.protocols import BROKEN, BUILT_IN, LeadsInTurn, Provisional, edited
 
 MAX_STEPS = 150
 RUNS = [
@@ -60,7 +60,8 @@ def test_agrees_with_the_model(protocol):
         assert (lean.messages, lean.leaders) == (full.messages, full.leaders)
         assert lean.owes_a_leader == full.owes_a_leader
         assert bool(lean.cut) == bool(full.cut)
-        assert set(lean.violations) == set(full.violations) - lean.undecided
+        assert set(lean.violations) == set(full.violations)
+        assert not lean.undecided
         # With nobody watching its steps, it takes a shorter way to the same result.
         assert EventLoop(system, seed, MAX_STEPS).run() == tally
 
@@ -74,10 +75,25 @@ def test_each_property_can_be_broken_in_it():
     assert broken == set(PROPERTIES)
 
 
-def test_a_wrong_leader_that_is_later_mended_is_not_a_pass():
+def test_a_wrong_leader_that_is_later_mended_is_a_violation():
     run = run_election(make_ring(60), protocol=Provisional)
-    assert run.properties["maximality"].verdict == "inconclusive"
-    assert run.verdict != "holds"
+    assert (run.trace, run.leader, set(run.violations)) == (None, 60, {"maximality", "agreement"})
+
+
+@pytest.mark.parametrize(
+    "limit", ["model.onlooker.MOST_LOOKING_BACK", "model.leader_log.MOST_CHANGES"]
+)
+def test_states_past_a_limit_leave_it_inconclusive(monkeypatch, limit):
+    monkeypatch.setattr(limit, 0)
+    run = run_election(make_ring(60), protocol=Provisional)
+    assert (run.properties["maximality"].verdict, run.verdict) == ("inconclusive", "inconclusive")
+
+
+def test_leaders_in_turn_are_not_taken_for_rivals():
+    system = System(load_protocol(LeadsInTurn), (1, 2, 3), Scenario(start="first", initiators=(1,)))
+    tally, trace = through_the_model(system, None)
+    assert set(tally.judgement.violations) == set(trace.violations()) == {"maximality"}
+    assert not tally.judgement.undecided
 
 
 @pytest.mark.parametrize(("order", "elections"), [("ascending", 599), ("descending", 45_150)])

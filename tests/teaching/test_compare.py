@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 import pytest
@@ -10,7 +11,9 @@ from checker.running import run
 from model.loading import load_protocol
 from model.ring_sources import make_ring
 from model.values import to_json
-from tests.running.protocols import edited
+from spec.errors import InputError
+from spec.protocol import Protocol, Reaction, Timer
+from tests.running.protocols import Provisional, edited
 
 HOSTILE = '=cmd|"<script>$\\frac{$\x1b[2J,[red]'
 
@@ -80,9 +83,72 @@ def test_a_run_that_does_not_end_has_no_figures(cli):
     assert (result.status, result.json["rows"][0]["messages"]) == (3, None)
 
 
+@dataclass(frozen=True)
+class Term:
+    epoch: int = 0
+    leader: int | None = None
+
+
+class Impatient(Protocol):
+    """The one starter begins a new epoch whenever its lap is not back within one timeout."""
+
+    properties = ("uniqueness",)
+
+    def initial(self, me, setup):
+        return Term()
+
+    def can_start(self, me, state):
+        return not state.epoch
+
+    def start(self, me, state):
+        return Reaction("start", Term(state.epoch + 1), (me, state.epoch + 1))
+
+    def receive(self, me, state, message):
+        if message[0] != me:
+            return Reaction("forward", state, message)
+        return Reaction("return", replace(state, leader=me) if message[1] == state.epoch else state)
+
+    def timers(self, me, state):
+        return (Timer("lap"),) if state.epoch and state.leader is None else ()
+
+    def timeout(self, me, state, timer):
+        return self.start(me, state)
+
+
 def test_a_timeout_shorter_than_an_election_makes_a_storm():
-    assert "longer --timeout" in one("fenced-ring", 60, "all", timeout_ms=20).cut
-    assert one("fenced-ring", 60, "all", timeout_ms=1000).leader == 60
+    storm = one(Impatient, 6, "highest", timeout_ms=20)
+    assert "longer --timeout" in storm.cut
+    assert storm.messages is None
+    assert one(Impatient, 6, "highest", timeout_ms=1000).leader == 6
+
+
+def test_leaders_that_are_mended_before_the_end_are_still_violations():
+    assert one(Provisional, 4, "all", order="descending").violated == ("maximality", "agreement")
+    bully = one("bully", 3, "all", delay_ms=100, timeout_ms=10)
+    assert {"uniqueness", "maximality", "agreement"} <= set(bully.violated)
+
+
+@pytest.mark.parametrize("command", ["compare", "complexity"])
+def test_what_cannot_be_decided_is_reported(cli, tmp_path, monkeypatch, command):
+    monkeypatch.setattr("model.onlooker.MOST_LOOKING_BACK", 0)
+    file = edited(
+        tmp_path, '"forward", State(True, state.leader)', '"forward", State(True, message.id)'
+    )
+    arguments = command, "--protocol", file, "--n", 6, "--starters", "all"
+    status, out, _ = cli(*arguments)
+    assert status == 3
+    assert "too often to tell if a run violates maximality, agreement" in " ".join(out.split())
+    assert cli(*arguments, "--json").json["rows"][0]["undecided"] == ["maximality", "agreement"]
+    (line,) = csv.DictReader(io.StringIO(cli(*arguments, "--csv").out))
+    assert line["undecided"] == "maximality agreement"
+
+
+def test_python_takes_one_protocol_and_one_size():
+    expected = compare(["bully"], [4])
+    assert compare("bully", 4) == compare(load_protocol("bully"), "4") == expected
+    assert compare("bully, lelann", 4) == compare(["bully", "lelann"], 4)
+    with pytest.raises(InputError, match="4 is not a protocol"):
+        compare([4])
 
 
 @pytest.mark.parametrize("command", ["compare", "complexity"])

@@ -9,6 +9,8 @@ import pytest
 from checker.counting import complexity
 from checker.running import run_election
 from model.ring_sources import make_ring
+from spec.errors import InputError
+from tests.running.protocols import Provisional, edited
 
 
 def test_exact_counts_meet_the_formulas_on_the_rings_given():
@@ -35,6 +37,33 @@ def test_other_protocols_are_counted_and_their_faults_named():
     assert [each.average for each in lelann.spreads.values()] == [16, 0, 16]
     assert [each.average for each in listing.spreads.values()] == [16, 16, 32]
     assert (lelann.violated, listing.violated) == ((), ("announce-once",))
+
+
+def test_leaders_that_are_mended_before_the_end_are_still_violations():
+    (row,) = complexity(4, protocol=Provisional).rows
+    assert (row.violated, row.undecided) == (("maximality", "agreement"), ())
+
+
+def test_messages_without_a_meaning_are_given_only_in_total(cli, tmp_path):
+    unknown = "    def meaning(self, message):\n        return None\n\n    def initial"
+    arguments = "complexity", "--n", 4, "--protocol", edited(tmp_path, "    def initial", unknown)
+    table = " ".join(cli(*arguments, "--plot", tmp_path / "plot.svg").out.split())
+    assert "4 all 6 11 12.33 14 4,1,2,3 4,3,2,1" in table
+    assert "Election messages" not in table
+    assert "announcement" not in (tmp_path / "plot.svg").read_text()
+    (row,) = cli(*arguments, "--json").json["rows"]
+    assert (row["election"], row["announcement"], row["total"]["worst"]) == (None, None, 14)
+    (line,) = csv.DictReader(io.StringIO(cli(*arguments, "--csv").out))
+    assert line["election_worst"] == line["announcement_worst"] == ""
+    assert (line["total_worst"], line["worst_ring"]) == ("14", "4 3 2 1")
+
+
+def test_python_takes_sizes_as_the_command_does():
+    assert complexity(4) == complexity([4])
+    assert complexity("3-5") == complexity(range(3, 6))
+    for sizes in (None, 4.5, ["x"], "three", 0):
+        with pytest.raises(InputError, match="size"):
+            complexity(sizes)
 
 
 def test_a_sampled_average_leaves_out_the_two_chosen_rings():

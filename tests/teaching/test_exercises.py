@@ -85,3 +85,20 @@ def test_bad_input(cli, arguments, cause):
     status, _, err = cli("exercises", *arguments)
     assert status == 2
     assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("words", "numbers"),
+    [("1,2", [1, 2]), ("1-3", [1, 2, 3]), ("1, 2 - 3", [1, 2, 3]), ("no-flag,8..9,4", [4, 8, 9])],
+)
+def test_lists_and_ranges(cli, words, numbers):
+    (sheet,) = cli("exercises", *words.split(), "--json").json["sheets"]
+    assert [each["number"] for each in sheet["exercises"]] == numbers
+    assert [each.number for each in exercises(which=words)] == numbers
+
+
+@pytest.mark.parametrize(("word", "cause"), [("3-1", "Write 1-3"), ("8-12", "from 1 to 9")])
+def test_bad_ranges(cli, word, cause):
+    status, _, err = cli("exercises", word)
+    assert status == 2
+    assert cause in err
