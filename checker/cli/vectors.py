@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from checker import vectors
+from checker.cli.exports import require_safe_outputs
 from checker.cli.options import json_option, protocol_options
 from checker.cli.output import remark, show_raw
 from checker.report.text import counted
@@ -39,6 +40,7 @@ def command(
     n: int, ids: str, out: Path | None, schema: bool, protocol: Protocol[Any], as_json: bool
 ) -> int:
     """Give single steps for every rule, and runs that take every transition of small rings."""
+    require_safe_outputs()
     if schema:
         text, what = vectors.schema(), "the schema"
     else:

@@ -20,6 +20,7 @@ from model.system import System
 
 _GROWTH = 16  # pages that are never written cost nothing, so arrays grow seldom and by much
 _CHEAP_TO_REPACK = 300_000
+_OVERFLOWS_A_BIT = 10
 _FEW_ENTRIES = 4000
 _STATES_AN_ENTRY = 50  # with fewer, filling the tables takes several times as long as the search
 
@@ -49,7 +50,7 @@ class Engine:
     def use(self, system: System, with_queues: bool = False) -> None:
         """Starts on empty tables, for a system whose parts differ from those before."""
         job = self.job
-        self.out_of_facts = False
+        self.out_of_facts, self._overflows = False, 0
         self.tables = tables = Tables(system, with_queues)
         job.queues = tables.queues.nodes.ctypes.data if tables.queues else 0
         job.slot_count = count = len(self.tables.slots)
@@ -180,6 +181,7 @@ class Engine:
     def _make_room(self) -> None:
         """For codes that no longer fit their fields, and for states with more moves than before."""
         if not self._fits:
+            self._overflows += 1
             self._repack()
         if self._outgrown:
             self.job.most_moves = 2 * self._most_moves
@@ -192,7 +194,10 @@ class Engine:
 
     def _repack(self) -> None:
         job = self.job
-        packing = Packing([slot.largest_code for slot in self.tables.slots])
+        # Hundreds of slots would otherwise overflow one by one, each at the cost of a repacking.
+        codes = [slot.largest_code for slot in self.tables.slots]
+        least = min(max(codes), 1 << self._overflows // _OVERFLOWS_A_BIT)
+        packing = Packing([max(code, least) for code in codes])
         if job.state_count:
             moved = packing.repack(self.states(), self.packing).ravel()
             self.arrays["states"] = moved

@@ -32,6 +32,7 @@ def files(tmp_path, monkeypatch):
         "check --n 2 --protocol mine.py --save helper.py",
         "prove --protocol mine.py --html logs/../mine.py",
         "assumptions --protocol mine.py --html mine.py",
+        "vectors --protocol mine.py --out mine.py",
         "run --ring-file ring.csv --save ./ring.csv",
         "run --ring-file run.json --save-traces .",
         "replay trace.json --mermaid trace.json",
