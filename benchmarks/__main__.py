@@ -26,6 +26,7 @@ _CASES = (
 )
 _AREAS = ("peers", "cluster", *_CASES)
 _REPEAT_BELOW_SECONDS = 4
+_REPEAT_SPIN_BELOW_SECONDS = 20
 
 
 def _row(*cells: object) -> None:
@@ -46,7 +47,9 @@ def _race_peers(folder: Path) -> None:
     _header("Work", "States", "ringcheck", "Spin", "Speed ratio", "Goal", "Rumur", "Speed ratio")
     for race in rivals.races():
         ours = rivals.ours(race, runs=5)
-        spin = rivals.spin(race, folder, runs=5 if ours.seconds < 0.5 and len(race.ids) < 17 else 1)
+        spin = rivals.spin(race, folder, runs=1)
+        if spin.seconds < _REPEAT_SPIN_BELOW_SECONDS:
+            spin = rivals.spin(race, folder, runs=3)
         rumur = rivals.rumur(race, folder)
         states = json.loads(ours.output)["states"]
         for theirs in [rivals.states_in(peer.output) for peer in (spin, rumur) if peer]:

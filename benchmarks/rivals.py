@@ -47,7 +47,9 @@ def races() -> Iterator[Race]:
 
 def ours(race: Race, runs: int) -> Measurement:
     ring = ["--n", len(race.ids)] if race.every_order else ["--ring", ",".join(map(str, race.ids))]
-    command = checker(*ring, "--channel", race.channel, "--json", *["--reduce"] * race.reduce)
+    # The peers count no interleavings. The main job is timed as it comes, counts and all.
+    how = ["--reduce"] * race.reduce + ["--no-count"] * (race.channel != "fifo")
+    command = checker(*ring, "--channel", race.channel, "--json", *how)
     return measure(command, status=int(race.channel == "unordered"), runs=runs)
 
 

@@ -18,8 +18,8 @@ from checker.explore.part_table import TooManyFacts
 from checker.explore.tables import Tables
 from model.system import System
 
-_GROWTH = 16  # pages that are never written cost nothing, so arrays grow seldom and by much
-_CHEAP_TO_REPACK = 300_000
+_GROWTH = 256  # pages that are never written cost nothing, so arrays grow seldom and by much
+_CHEAP_TO_REPACK = 600_000
 _OVERFLOWS_A_BIT = 10
 _FEW_ENTRIES = 4000
 _STATES_AN_ENTRY = 50  # with fewer, filling the tables takes several times as long as the search
@@ -28,7 +28,6 @@ _STATES_AN_ENTRY = 50  # with fewer, filling the tables takes several times as l
 class Engine:
     """Searches rings of one set of ids, on one thread. `job` shows how far it has got."""
 
-    packing: Packing
     _slots: "array[int]"
 
     def __init__(self, system: System, max_states: int, max_bytes: int, paired: bool) -> None:
@@ -40,6 +39,7 @@ class Engine:
         self.arrays: dict[str, NDArray[Any]] = {}
         self.may_use_queues = False
         self.earlier_states = 0
+        self.packing = Packing([])
         self._prepared: Batch | None = None
         self._allocate("levels", job.max_depth + 3, np.int64)
         self._allocate("culprits", j.MAX_PROPERTIES, np.int64)
@@ -198,11 +198,14 @@ class Engine:
         codes = [slot.largest_code for slot in self.tables.slots]
         least = min(max(codes), 1 << self._overflows // _OVERFLOWS_A_BIT)
         packing = Packing([max(code, least) for code in codes])
-        if job.state_count:
-            moved = packing.repack(self.states(), self.packing).ravel()
-            self.arrays["states"] = moved
+        before, self.packing = self.packing, packing
+        states = self.states() if job.state_count else None
+        if packing.words != job.words:
+            job.words = packing.words
+            self._allocate_states(keep=False)
+        if states is not None:
+            packing.repack(states, before, self.states())
             job.phase = j.REHASH
-        self.packing, job.words = packing, packing.words
         self._slots = array("q", [0]) * (job.slot_count * j.SLOT_SIZE)
         job.slots = self._slots.buffer_info()[0]
         for number, field in enumerate(packing.fields):
@@ -210,7 +213,6 @@ class Engine:
                 "q", field
             )
         self._renew_batches()
-        self._allocate_states()
         self._publish()
 
     def states(self) -> NDArray[np.int64]:
@@ -218,17 +220,15 @@ class Engine:
         return self.arrays["states"][: job.state_count * job.words].reshape(-1, job.words)
 
     def _room_for(self, wanted: int, bytes_each: int) -> int:
-        """The limit divided by a power of the growth, so that the last copy is a small one."""
-        wanted += 2 * self.job.most_new + 1
-        room: int = self.job.max_bytes // bytes_each
-        while room // _GROWTH >= wanted:
-            room //= _GROWTH
+        """Far more than is wanted, but no more than the memory limit could fill."""
+        wanted += 2 * max(self.job.most_new, j.PIECE)
+        room: int = min(wanted * _GROWTH, self.job.max_bytes // bytes_each)
         return max(room, wanted + wanted // 8)
 
-    def _allocate_states(self) -> None:
+    def _allocate_states(self, keep: bool = True) -> None:
         job = self.job
         room = self._room_for(job.state_count, 8 * job.words)
-        self._allocate("states", room * job.words, np.int64, job.state_count * job.words)
+        self._allocate("states", room * job.words, np.int64, job.state_count * job.words * keep)
         self._allocate("offsets", room + 1, np.uint32, job.cursor + 1)
         self._allocate("marks", room, np.int32, job.cursor * job.detail)
         job.state_room = room

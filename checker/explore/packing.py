@@ -47,12 +47,12 @@ class Packing:
     def unpack(self, state: Sequence[int]) -> list[int]:
         return [state[word] >> shift & mask for word, shift, mask in self.fields]
 
-    def repack(self, states: NDArray[np.int64], old: "Packing") -> NDArray[np.int64]:
-        """`states`, one a row, moved from the `old` packing to this one."""
-        result = np.zeros((len(states), self.words), np.int64)
+    def repack(self, states: NDArray[np.int64], old: "Packing", into: NDArray[np.int64]) -> None:
+        """Moves `states`, one a row, from the `old` packing to this one. May work in place."""
         rows = 1 << 14  # a block at a time stays in the cache
         for first in range(0, len(states), rows):
-            source, target = states[first : first + rows], result[first : first + rows]
+            source = states[first : first + rows].T.copy()
+            target = np.zeros((self.words, source.shape[1]), np.int64)
             for (word, shift, mask), new in zip(old.fields, self.fields, strict=True):
-                target[:, new.word] |= (source[:, word] >> shift & mask) << new.shift
-        return result
+                target[new.word] |= (source[word] >> shift & mask) << new.shift
+            into[first : first + rows] = target.T
