@@ -81,7 +81,7 @@ class FencedRing(Protocol[State]):
         "promise": "On CLAIM of a later epoch: store the epoch, add a vote and pass it on.",
         "complete": "On CLAIM(me) or a VOTE with a majority of promises: lead, and write.",
         "no-majority": "On ELECTION(me) or CLAIM(me) with too few votes: wait, to repeat.",
-        "canvass": "Three repeats brought no leader: send each heard peer a POLL that binds nobody.",
+        "canvass": "Three repeats have failed: send each heard peer a POLL that binds nobody.",
         "vote": "On a POLL: answer it, and if it is binding, first store its later epoch.",
         "count": "On a VOTE that leaves me short of a majority: note the voter.",
         "ask": "On a VOTE that makes a majority willing: take the next epoch, and poll for it.",
