@@ -53,6 +53,10 @@ def ours(race: Race, runs: int) -> Measurement:
     return measure(command, status=int(race.channel == "unordered"), runs=runs)
 
 
+def _model_of(race: Race) -> str:
+    return "ring_por" if race.reduce else "ring" if race.channel == "fifo" else "ring_unordered"
+
+
 def _shell(line: str, folder: Path, runs: int = 1) -> Measurement:
     return measure(["sh", "-c", line], folder, runs=runs)
 
@@ -67,8 +71,7 @@ def _id_of(place: str, ids: tuple[int, ...], branch: str) -> str:
 
 def spin(race: Race, folder: Path, runs: int) -> Measurement:
     n = len(race.ids)
-    name = "ring_por" if race.reduce else "ring" if race.channel == "fifo" else "ring_unordered"
-    text = (_MODELS / f"{name}.pml").read_text()
+    text = (_MODELS / f"{_model_of(race)}.pml").read_text()
     if race.ids != _descending(n):
         text = text.replace("(N - _pid)", _id_of("_pid", race.ids, "->"))
     (folder / "model.pml").write_text(text)
@@ -83,10 +86,12 @@ def spin(race: Race, folder: Path, runs: int) -> Measurement:
 
 
 def rumur(race: Race, folder: Path) -> Measurement | None:
-    """Its model is of one ring on FIFO links, and it has no partial-order reduction."""
-    if race.every_order or race.reduce or race.channel != "fifo":
+    """Its models are of one ring, and it has no partial-order reduction."""
+    if race.every_order or race.reduce:
         return None
-    text = (_MODELS / "ring.murphi").read_text().replace("N: 10", f"N: {len(race.ids)}")
+    text = (
+        (_MODELS / f"{_model_of(race)}.murphi").read_text().replace("N: 10", f"N: {len(race.ids)}")
+    )
     if race.ids != _descending(len(race.ids)):
         text = text.replace("N - i", _id_of("i", race.ids, "?"))
     (folder / "model.m").write_text(text)

@@ -13,7 +13,7 @@ import psutil
 
 from checker.conformance.misbehaviour import Misbehaviour, quote
 
-# Starts the program in a session of its own, on these three descriptors and with this mark in its
+# Starts the program in its own process group, on these three descriptors and with this mark in its
 # environment. Returns its process id.
 Launcher: TypeAlias = Callable[[tuple[int, int, int], str], int]
 

@@ -33,7 +33,7 @@ class Command:
                 self.words,
                 {**os.environ, MARK: mark},
                 file_actions=[(os.POSIX_SPAWN_DUP2, pipe, n) for n, pipe in enumerate(pipes)],
-                setsid=True,
+                setpgroup=0,  # not setsid, which some builds of Python lack
                 setsigdef=(signal.SIGPIPE,),  # Python ignores it, and would pass that on
             )
         except OSError as error:
