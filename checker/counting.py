@@ -194,6 +194,8 @@ class _Series:
 
     def add(self, count: int, ring: Ring) -> None:
         self.counts.append(count)
+        if self.extremes and self.extremes[0].count <= count <= self.extremes[1].count:
+            return
         rivals = [*self.extremes, Extreme(count, ring)]
         self.extremes = [pick(rivals, key=lambda each: each.count) for pick in (min, max)]
 

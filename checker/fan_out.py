@@ -16,14 +16,13 @@ from multiprocessing import get_context
 from typing import Any, TypeAlias, TypeVar
 
 from checker.explore import native
-from checker.explore.cluster import connect
+from checker.explore.cluster import WORKERLESS_SECONDS, connect
 
 T = TypeVar("T")
 Jobs: TypeAlias = Sequence[tuple[Any, ...]]
 OnProgress: TypeAlias = Callable[[int, int], None]  # jobs done, of how many
 
 _TICK = 0.2
-_WORKERLESS_SECONDS = 60
 
 
 def fan_out(
@@ -71,7 +70,7 @@ def _collect(
     pending = {executor.submit(work, *job): index for index, job in enumerate(jobs)}
     results: list[T | None] = [None] * len(jobs)
     had_workers = time.monotonic()
-    while pending and time.monotonic() - had_workers < _WORKERLESS_SECONDS:
+    while pending and time.monotonic() - had_workers < WORKERLESS_SECONDS:
         for future in wait(pending, _TICK).done:
             index = pending.pop(future)
             with suppress(lost, CancelledError):

@@ -5,7 +5,7 @@ from checker.explore.limits import max_depth
 from checker.explore.part_table import MAX_FACTS
 from checker.explore.tally import Tally
 from checker.explore.task import Task
-from checker.results import MessageRange, PropertyResult, Result
+from checker.results import UNFINISHED, MessageRange, PropertyResult, Result
 from spec.properties import Property, reported
 
 
@@ -64,7 +64,7 @@ def _verdict(each: Property, task: Task, tally: Tally, incomplete: str | None) -
         reason = "the state has no field `participant`: add it, or define `status`"
         return PropertyResult("not-checked", each.statement, reason)
     if incomplete:
-        return PropertyResult("inconclusive", each.statement, "not violated in what was searched")
+        return PropertyResult("inconclusive", each.statement, UNFINISHED)
     # Maximality speaks of ends only where the winner must be a starter.
     about_ends = each.at_end and (each.name != "maximality" or task.handlers.protocol.starters_only)
     if about_ends and tally.flags & j.EPOCH_BOUND:

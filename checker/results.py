@@ -12,6 +12,7 @@ from model.trace_file import trace_to_json
 from spec.protocol import Protocol
 
 Verdict: TypeAlias = Literal["holds", "violated", "inconclusive", "not-applicable", "not-checked"]
+UNFINISHED = "not violated in what was searched"
 
 
 def overall(verdicts: Iterable[Verdict]) -> Verdict:

@@ -68,9 +68,10 @@ def format_vectors(vectors: Mapping[str, Any]) -> str:
     """The JSON text, with one step or run a line."""
     entries = []
     for key, value in vectors.items():
-        text = json.dumps(value)
         if isinstance(value, list):
             text = "[\n" + ",\n".join(f"    {json.dumps(each)}" for each in value) + "\n  ]"
+        else:
+            text = json.dumps(value)
         entries.append(f"  {json.dumps(key)}: {text}")
     return "{\n" + ",\n".join(entries) + "\n}\n"
 

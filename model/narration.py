@@ -72,7 +72,7 @@ def describe_changes(step: Step) -> list[str]:
 
 def describe_process(process: Process) -> str:
     """Such as `participant=true leader=none`."""
-    if process.condition in ("down", "outside"):
+    if process.is_gone:
         return process.condition
     fields = [
         f"{name}={show(value)}"

@@ -153,8 +153,8 @@ class Schedule:
         return None
 
     def _next_write(self) -> Step | None:
-        held = [cue for cue in self._script if cue.kind == "write"]
         for step in self.agenda.possible("write"):
+            held = (cue for cue in self._script if cue.kind == "write")
             if not any(cue.describes(step.action, self.system.members) for cue in held):
                 return step
         return None

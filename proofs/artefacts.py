@@ -30,10 +30,6 @@ class ScriptFile(NamedTuple):
     scripts: Sequence[Script]
 
     @property
-    def expected(self) -> list[str]:
-        return [each.expected for script in self.scripts for each in script.obligations]
-
-    @property
     def text(self) -> str:
         head = "".join(
             textwrap.fill(part, 100, initial_indent="; ", subsequent_indent="; ") + "\n;\n"

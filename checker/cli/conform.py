@@ -1,6 +1,5 @@
 """`conform`: model-checks a node program in any language."""
 
-import os
 import shlex
 import signal
 import threading
@@ -15,6 +14,8 @@ from checker.cli.exports import Exports, export_options
 from checker.cli.options import (
     Decorator,
     RingCommand,
+    channel_option,
+    choice_option,
     json_option,
     parse_options,
     parse_timers,
@@ -39,11 +40,6 @@ _DECLARATIONS = {
     "everyone-starts": "Every node starts before any message arrives.",
     "no-announcement": "Only the winner has to learn the result.",
 }
-
-
-def _choice(name: str, choices: tuple[str, ...], help: str) -> Decorator:
-    kind = click.Choice(choices, case_sensitive=False)
-    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
 
 
 def _limit(name: str, help: str) -> Decorator:
@@ -81,9 +77,11 @@ class _ConformCommand(RingCommand):
 @click.option("-o", "--option", multiple=True, metavar="NAME=VALUE", help="Of the standard rules.")
 @click.option("--strict", is_flag=True, help="Demand the standard rules, step by step.")
 @stacked(*(click.option(f"--{name}", is_flag=True, help=h) for name, h in _DECLARATIONS.items()))
-@_choice("--start", ("idle", "anytime"), "When a node may be told to start, which happens once.")
+@choice_option(
+    "--start", ("idle", "anytime"), "When a node may be told to start, which happens once."
+)
 @click.option("--elections", default=1, help="How many elections, one after another.")
-@_choice("--channel", ("fifo", "unordered"), "Whether links keep messages in order.")
+@channel_option()
 @click.option("--faults", multiple=True, metavar="NAME=BUDGET,...", help="As for `check`.")
 @click.option("--timers", default="accurate", metavar="accurate|premature[=K]", help="Likewise.")
 @click.option("--dead", default="", metavar="IDS", help="Who is down from the outset.")
@@ -129,9 +127,6 @@ def command(
         raise InputError("--points is for --gradescope FILE.")
     if exports.graph:
         raise InputError("--graph needs a protocol to search. Use it with check or run.")
-    for path in filter(None, (junit, results)):
-        if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a long name)
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
 
     announce_compiling()
     with _ending_tidily(), progress_line() as update:

@@ -114,13 +114,13 @@ class Exports:
             yield self.graph, format_graph_of(trace.system, _GRAPH_FORMS[self.graph.suffix.lower()])
 
     def _keep(self, name: str, trace: Trace) -> str:
+        if not self.save_traces and trace.violates is None:
+            return ""
         text, stem = format_trace(trace), re.sub(r"[^\w=-]+", "_", name)
         if self.save_traces:
             path = make_folder(self.save_traces) / f"{stem}.json"
             _require_no_input("--save-traces", path)
             write_whole(path, text)
-        elif trace.violates is None:
-            return ""
         else:
             digest = hashlib.sha256(text.encode()).hexdigest()[:8]
             try:

@@ -34,6 +34,16 @@ def stacked(*decorators: Callable[[Any], Any]) -> Decorator:
     return decorate
 
 
+def choice_option(name: str, choices: tuple[str, ...], help: str) -> Decorator:
+    """The first choice is the default."""
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+
+
+def channel_option(help: str = "Whether links keep messages in order.") -> Decorator:
+    return choice_option("--channel", ("fifo", "unordered"), help)
+
+
 class RingCommand(click.Command):
     """Lets a list of ids be typed without quotes, as in `--ring 3, 8, 2` or `--ring 3 8 2`."""
 
@@ -98,13 +108,7 @@ def scenario_options(start: str) -> Decorator:
             show_default=True,
             help="Any initiator may start at any time, or all start before any delivery.",
         ),
-        click.option(
-            "--channel",
-            type=click.Choice(["fifo", "unordered"], case_sensitive=False),
-            default="fifo",
-            show_default=True,
-            help="Whether links keep messages in order.",
-        ),
+        channel_option(),
         click.option(
             "--faults", multiple=True, metavar="NAME=BUDGET,...", help=f"{', '.join(FAULTS)}."
         ),

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from checker.cli.exports import Exports, export_options
-from checker.cli.options import json_option, protocol_options
+from checker.cli.options import channel_option, choice_option, json_option, protocol_options
 from checker.cli.output import EXIT_STATUS, announce_compiling, show, show_json
 from checker.proving import prove
 from checker.report import proofs, verdicts
@@ -16,20 +16,8 @@ from spec.errors import InputError
 
 @click.command()
 @protocol_options
-@click.option(
-    "--channel",
-    type=click.Choice(["fifo", "unordered"], case_sensitive=False),
-    default="fifo",
-    show_default=True,
-    help="With unordered, only the theorems that hold on any links.",
-)
-@click.option(
-    "--solver",
-    type=click.Choice(["z3", "cvc5"], case_sensitive=False),
-    default="z3",
-    show_default=True,
-    help="With cvc5, it checks every script again after z3.",
-)
+@channel_option("With unordered, only the theorems that hold on any links.")
+@choice_option("--solver", ("z3", "cvc5"), "With cvc5, it checks every script again after z3.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="z3's random seed.")
 @click.option(
     "--out",

@@ -5,7 +5,13 @@ from typing import Any
 import click
 
 from checker.cli.exports import Exports, export_options
-from checker.cli.options import RingCommand, json_option, parse_options, protocol_options
+from checker.cli.options import (
+    RingCommand,
+    channel_option,
+    json_option,
+    parse_options,
+    protocol_options,
+)
 from checker.cli.output import EXIT_STATUS, show, show_json
 from checker.report.validation import findings
 from checker.report.verdicts import closing_line
@@ -36,13 +42,7 @@ from spec.protocol import Protocol
     show_default=True,
     help="Whether the logs may stop in mid-step, or the run was left to end.",
 )
-@click.option(
-    "--channel",
-    type=click.Choice(["fifo", "unordered"], case_sensitive=False),
-    default="fifo",
-    show_default=True,
-    help="Whether the links kept messages in order.",
-)
+@channel_option("Whether the links kept messages in order.")
 @protocol_options
 @export_options
 @json_option

@@ -13,7 +13,7 @@ from checker.conformance.outcome import RULES, WIRE, Conformance, Finding, Repla
 from checker.conformance.programs import NodeClass, ProgramLike, as_program
 from checker.conformance.searching import OnProgress, Searcher, is_cut
 from checker.conformance.settings import Settings
-from checker.results import PropertyResult, Result
+from checker.results import UNFINISHED, PropertyResult, Result
 from model.loading import options_of
 from model.narration import describe_action
 from model.rings import Ring
@@ -24,7 +24,6 @@ from spec.properties import PROPERTIES
 from spec.protocol import Protocol
 
 _WORST_FIRST = ("violated", "not-applicable", "not-checked", "inconclusive", "holds")
-_UNFINISHED = "not violated in what was searched"
 _NO_FLAG = 'no participant flag is shown: add "participant" to status_ok to have this checked'
 _OWN_BODIES = (
     "the meaning of its bodies is not known: to have this checked, send the standard bodies with "
@@ -98,7 +97,7 @@ class _Examination:
             self._small = min(len(oracle.histories), _MOST_ASKED_AGAIN)
         for name, new in result.properties.items():
             if new.trace and is_cut(new.trace):
-                new = PropertyResult("inconclusive", new.statement, _UNFINISHED)
+                new = PropertyResult("inconclusive", new.statement, UNFINISHED)
             old = found.properties.get(name, new)
             found.properties[name] = _worst(old, new)
         if oracle.unreliable:
@@ -211,7 +210,7 @@ class _Examination:
                 each = PropertyResult("violated", each.statement, *found.failure)
                 found.replays[name] = found.replays[WIRE]
             elif each.verdict != "not-checked" and not found.is_complete:
-                each = PropertyResult("inconclusive", each.statement, _UNFINISHED)
+                each = PropertyResult("inconclusive", each.statement, UNFINISHED)
             elif each.verdict == "not-checked":
                 remedy = _OWN_BODIES if PROPERTIES[name].reads_messages else _NO_FLAG
                 each = PropertyResult(each.verdict, each.statement, remedy)

@@ -29,7 +29,8 @@ class History:
         return steps[::-1]
 
     def firings(self, timer: str) -> int:
-        return sum(step.last == Input("timeout", detail=timer) for step in self.steps())
+        fired = Input("timeout", detail=timer)
+        return sum(step.last == fired for step in self.steps())
 
     def transcript(self) -> list[str]:
         """The exact lines that bring a fresh copy of the program here."""

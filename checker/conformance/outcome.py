@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from checker.conformance.misbehaviour import Misbehaviour
 from checker.conformance.programs import Program
 from checker.conformance.settings import Settings
-from checker.results import PropertyResult, Verdict, overall
+from checker.results import UNFINISHED, PropertyResult, Verdict, overall
 from model.rings import Ring, format_ring
 from model.system import System
 from model.trace import Trace
@@ -72,7 +72,7 @@ class Conformance:
         if finding:
             return PropertyResult("violated", statement, finding.reason, finding.trace)
         if cut_short:
-            return PropertyResult("inconclusive", statement, "not violated in what was searched")
+            return PropertyResult("inconclusive", statement, UNFINISHED)
         return PropertyResult("holds", statement)
 
     @property

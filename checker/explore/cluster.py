@@ -19,7 +19,7 @@ from spec.errors import InputError
 from spec.protocol import Protocol
 
 _CONNECT_SECONDS = 10
-_WORKERLESS_SECONDS = 60
+WORKERLESS_SECONDS = 60
 _TICK = 0.2
 _LARGEST_BATCH = 4096
 _kept = threading.local()
@@ -52,7 +52,7 @@ def connect(address: str) -> Any:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
     try:
-        client.wait_for_workers(1, timeout=_WORKERLESS_SECONDS)
+        client.wait_for_workers(1, timeout=WORKERLESS_SECONDS)
     except TimeoutError as error:
         client.close()
         raise InputError(f"the Dask scheduler at {address} has no workers.") from error
@@ -104,7 +104,7 @@ def sweep_on_cluster(
                     results.add(*running.pop(future), future.result())
                 if threads:
                     had_workers = time.monotonic()
-                elif time.monotonic() - had_workers > _WORKERLESS_SECONDS:
+                elif time.monotonic() - had_workers > WORKERLESS_SECONDS:
                     break
                 if on_progress:
                     on_progress(results.progress(task.ring_count))

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from checker.conformance.outcome import RULES, WIRE, Conformance, on_ring
 from checker.report.text import counted, plain
-from checker.report.traces import counterexample, steps_table
+from checker.report.traces import counterexample, shown_as, steps_table
 from checker.report.verdicts import closing_line, properties_table
 from model.trace import Trace
 
@@ -26,24 +26,16 @@ def report(found: Conformance) -> Iterator[RenderableType]:
         repeats_failure = name != WIRE and found.failure and each.trace is found.failure.trace
         if each.verdict == "violated" and name != RULES and not repeats_failure:
             yield ""
-            yield from details(found, name, shown, _shown_as(name, each.trace, runs))
+            yield from details(found, name, shown, shown_as(name, each.trace, runs))
     if found.departure:
         yield ""
-        yield from details(found, RULES, shown, _shown_as(RULES, found.departure.trace, runs))
+        yield from details(found, RULES, shown, shown_as(RULES, found.departure.trace, runs))
     yield ""
     if found.variant:
         yield plain(variant_line(found))
     for warning in found.warnings.values():
         yield plain(f"Warning: {warning}", "yellow")
     yield closing_line(found.verdict, found.scope)
-
-
-def _shown_as(name: str, trace: Trace | None, runs: dict[object, str]) -> str | None:
-    """The earlier check whose run is this one."""
-    if trace is None:
-        return None
-    first = runs.setdefault((trace.ring, trace.loop, *(step.action for step in trace.steps)), name)
-    return None if first == name else first
 
 
 def summary(found: Conformance) -> Iterator[str]:

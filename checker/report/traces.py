@@ -30,3 +30,11 @@ def counterexample(name: str, trace: Trace, reason: str) -> Iterator[RenderableT
         yield steps_table(trace)
     yield plain(f"What is wrong: {reason}. The ring is then:")
     yield Padding(plain(describe_state(trace.final())), (0, 0, 0, 2), expand=False)
+
+
+def shown_as(name: str, trace: Trace | None, runs: dict[object, str]) -> str | None:
+    """The earlier check whose run is this one."""
+    if trace is None:
+        return None
+    first = runs.setdefault((trace.ring, trace.loop, *(step.action for step in trace.steps)), name)
+    return None if first == name else first

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from checker.report.text import counted, grid, plain, verdict_text
-from checker.report.traces import counterexample
+from checker.report.traces import counterexample, shown_as
 from checker.results import PropertyResult, Result, Verdict
 
 
@@ -25,13 +25,12 @@ def counterexamples(
     shown: dict[object, str] = {}
     for name, each in properties.items():
         if trace := each.trace:
-            run = trace.ring, trace.loop, *(step.action for step in trace.steps)
             yield ""
-            if shown.setdefault(run, name) == name:
-                yield from counterexample(name, trace, each.reason)
-            else:
-                yield plain(f"{name} is violated by the same run as {shown[run]}:", "bold red")
+            if first := shown_as(name, trace, shown):
+                yield plain(f"{name} is violated by the same run as {first}:", "bold red")
                 yield plain(f"What is wrong: {each.reason}.")
+            else:
+                yield from counterexample(name, trace, each.reason)
             yield plain(commands[name])
 
 

@@ -81,7 +81,7 @@ class Encoder:
         if process.condition != "outside" and self.system.protocol.knows != "members":
             own = process.successor
             view["next"] = self.lanes[self.system.successor[id] if own is None else own]
-        if process.condition in ("up", "paused"):
+        if not process.is_gone:
             leader, flag, epoch = self.system.handlers.ask("status", process.me, process.state)
             view |= {
                 "leader": None if leader is None else str(leader),
