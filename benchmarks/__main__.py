@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import cluster, rivals
+from benchmarks import cluster, reach, rivals
 from benchmarks.timing import Benchmark, Cost, checker, measure
 
 _CASES = (
@@ -25,7 +25,7 @@ _CASES = (
     "teaching",
     "exports",
 )
-_AREAS = ("peers", "storm", "cluster", *_CASES)
+_AREAS = ("peers", "storm", "cluster", "reach", *_CASES)
 _REPEAT_BELOW_SECONDS = 4
 _REPEAT_SPIN_BELOW_SECONDS = 20
 
@@ -73,7 +73,8 @@ def _race_storm() -> None:
     _row(race.work, f"{states:,}", _cost(ours), _cost(storm), ratio, race.goal)
 
 
-def _time(cases: Iterable[Benchmark]) -> None:
+def _time(area: str, cases: Iterable[Benchmark]) -> None:
+    _header(area.capitalize(), "Time, memory", "Goal", "Notes")
     for case in cases:
         measured = measure(case.command, status=case.status)
         if measured.seconds < _REPEAT_BELOW_SECONDS:
@@ -93,16 +94,17 @@ def main(areas: tuple[str, ...]) -> None:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             if area == "peers":
                 _race_peers(folder)
-                continue
-            if area == "storm":
+            elif area == "storm":
                 _race_storm()
-                continue
-            _header(area.capitalize(), "Time, memory", "Goal", "Notes")
-            if area == "cluster":
+            elif area == "reach":
+                _header("Reach", *reach.COLUMNS)
+                for protocol in reach.PROTOCOLS:
+                    _row(f"`{protocol}`", *reach.cells(protocol))
+            elif area == "cluster":
                 with cluster.running_cases() as cases:
-                    _time(cases)
+                    _time(area, cases)
             else:
-                _time(import_module(f"benchmarks.{area}").cases(folder))
+                _time(area, import_module(f"benchmarks.{area}").cases(folder))
 
 
 if __name__ == "__main__":

@@ -30,6 +30,9 @@ def cases(folder: Path) -> list[Benchmark]:
         Benchmark("fenced-ring with a crash, n=3", checker(*fenced, 3), detail=_states),
         Benchmark("fenced-ring with a crash, n=4", checker(*fenced, 4), detail=_states),
         Benchmark(
+            "fenced-ring with a crash, n=5", checker(*fenced, 5), "220,000 a second", 0, _states
+        ),
+        Benchmark(
             "fenced-ring, every fault and pair of faults, n=3",
             [sys.executable, "-m", "benchmarks.fenced_pairs"],
             detail=lambda measured: measured.output.splitlines()[-1],

@@ -35,6 +35,12 @@ def cases(folder: Path) -> list[Benchmark]:
         _run("`run --n 100000`", "run", "--n", 100_000, goal="under 5 s"),
         _run("`run --n 100000 --seed 1`", "run", "--n", 100_000, "--seed", 1, goal="under 5 s"),
         _run("`run --ring-file` of 100,000", "run", "--ring-file", file, goal="under 5 s"),
+        _run(
+            "`run --n 30` of `fenced-ring`, whose leader crashes, saved",
+            *("run", "--n", 30, "--protocol", "fenced-ring", "--script", "end: crash 30"),
+            *("--save", folder / "failover.json"),
+            goal="under 10 s",
+        ),
     ]
     found += [
         Benchmark(

@@ -37,13 +37,15 @@ def python(code: str) -> list[str]:
     return [sys.executable, "-c", code]
 
 
-def measure(command: Sequence[str], folder: Path = ROOT, status: int = 0, runs: int = 1) -> Cost:
-    """The run with the median time."""
+def measure(
+    command: Sequence[str], folder: Path = ROOT, status: int | None = 0, runs: int = 1
+) -> Cost:
+    """The run with the median time. A `status` of None accepts any."""
     measurements = [_once(command, folder, status) for _ in range(runs)]
     return statistics.median_low(measurements)
 
 
-def _once(command: Sequence[str], folder: Path, status: int) -> Cost:
+def _once(command: Sequence[str], folder: Path, status: int | None) -> Cost:
     # Byte code is part of a warm cache, as it is after `pip install`.
     settings = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     with tempfile.TemporaryFile("w+") as out, tempfile.NamedTemporaryFile("r") as peak:
@@ -52,7 +54,7 @@ def _once(command: Sequence[str], folder: Path, status: int) -> Cost:
         began = time.perf_counter()
         child = subprocess.run(timed, cwd=folder, env=settings, stdout=out, stderr=subprocess.PIPE)
         seconds = time.perf_counter() - began
-        if child.returncode != status:
+        if status not in (None, child.returncode):
             raise RuntimeError(
                 f"{command} exited with {child.returncode}: {child.stderr[-2000:]!r}"
             )

@@ -1,14 +1,11 @@
 """The entry point of `python -m checker` and of `ringcheck`."""
 
-import gc
-
 from checker.cli.lifetime import run_and_exit
-
-_ALLOCATIONS_A_COLLECTION = 100_000  # imports and tables make many objects, and little garbage
+from checker.collector import collect_seldom
 
 
 def _command() -> int:
-    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    collect_seldom()
     from checker.cli.main import run
 
     return run()

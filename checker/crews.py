@@ -14,6 +14,7 @@ from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from typing import Any, TypeVar
 
+from checker.collector import collect_seldom
 from checker.stop_signals import STOP_SIGNALS
 from checker.streams import secure_streams
 from spec.errors import InputError
@@ -109,6 +110,7 @@ def _become_worker() -> None:
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     secure_streams()
+    collect_seldom()
     sys.stdout = sys.stderr  # a `print` in a user's protocol is no part of the report
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

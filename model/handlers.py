@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal, TypeAlias
 
 from model.values import difference, quote, with_reactions
@@ -15,6 +15,8 @@ from model.vetting.own_calls import OwnCalls
 from model.vetting.places import place_of
 from spec.errors import HandlerFailed, InputError, ProtocolError
 from spec.facts import ANOTHER
+from spec.own import all_claimed
+from spec.properties import Property
 from spec.protocol import Either, Protocol, Reaction
 
 # The name of a handler and its arguments, with the answer that it gave.
@@ -55,6 +57,11 @@ class Handlers:
         self.own_calls = OwnCalls(protocol)
         if protocol.anonymous:
             self.ask = partial(_anonymously, self.ask)  # type: ignore[method-assign]
+
+    @cached_property
+    def claimed(self) -> list[Property]:
+        """Found once, for all the rings that it is run on."""
+        return all_claimed(self.protocol)
 
     def direct(self, handler: str) -> Callable[..., Any]:
         """The handler with nothing checked or kept, for long runs."""

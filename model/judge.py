@@ -21,7 +21,6 @@ from spec.own import (
     OwnProperty,
     RingState,
     StepTaken,
-    all_claimed,
     own_properties_in,
 )
 from spec.properties import Property, Terms, reported
@@ -102,7 +101,7 @@ class Judge:
     ) -> None:
         self._handlers, self._members, self._scenario = handlers, members, scenario
         self.protocol = handlers.protocol
-        self.claimed = [instead] if instead else all_claimed(self.protocol)
+        self.claimed = [instead] if instead else handlers.claimed
         kept = self.claimed if instead else self._without_skipped()
         halves = (each.safety_half for each in kept)
         # Those that are asked for, in the form in which they are judged.

@@ -53,7 +53,7 @@ def _sent_on(setting: Setting) -> Iterator[Message]:
             continue
         seen.add(state)
         moves = {address: part.moves(values[address]) for address, part in parts.items()}
-        for step in enabled(setting.topology, parts, values, moves.__getitem__):
+        for step in enabled(setting, parts, values, moves.__getitem__):
             if not step.bound:
                 yield from (message for link, message in step.pushes if link.kind == "link")
                 yield from [step.action.message] * (step.kind == "heartbeat")

@@ -17,6 +17,7 @@ MAX_RING = 1_000_000
 ORDERS = ("random", "ascending", "descending")
 _ARROW = re.compile(r"-+>|=>|[→⟶➔➜⇒]")
 _SEPARATORS = re.compile(r"[\s,;\[\](){}\ufeff]+")
+_LIST = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _INTEGER = re.compile(rf"[+-]?[0-9]{{1,{MAX_ID_DIGITS}}}")
 
 
@@ -29,6 +30,8 @@ def parse_ids(text: str) -> tuple[int, ...]:
                 f"{word[:40]!r} is not an id. Ids are integers of up to {MAX_ID_DIGITS} digits, "
                 "each written out, as in 3,8,2,6,5."
             )
+    if len(lists := _LIST.findall(text)) > 1 and any(re.search(r"\d\D+\d", x) for x in lists):
+        raise InputError("these are several lists, such as pairs or rings. Give one list of ids.")
     return tuple(int(word) for word in words if word)
 
 

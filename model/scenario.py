@@ -150,7 +150,7 @@ class Scenario:
             raise InputError("elections and bounds must be at least 1, and budgets at least 0.")
 
     def allows(self, fault: str) -> bool:
-        return any(name == fault for name, _ in self.faults)
+        return fault in dict(self.faults)
 
     @property
     def budgets(self) -> Counter[str]:

@@ -102,7 +102,6 @@ class Setting:
         self.members = frozenset(self.ring)
         self.scenario = scenario = scenario or Scenario()
         self.aim = aim
-        self.most_sends = len(self.ring) + 2  # of one step, that a crash can come between
         scenario.require_sense(self.protocol, self.ring)
         if scenario.allows("partition") and len(self.ring) > MAX_PARTITIONED:
             raise InputError(f"partitions are limited to rings of {MAX_PARTITIONED} processes.")

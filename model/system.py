@@ -1,6 +1,5 @@
 """One ring under one protocol and scenario, assembled from its parts."""
 
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -21,12 +20,3 @@ class System(Setting):
     @cached_property
     def parts(self) -> dict[Address, Part[Any]]:
         return assemble(self, self.leftovers)
-
-    @cached_property
-    def uncut_parts(self) -> dict[Address, Part[Any]]:
-        """The same, but offering no crash in mid-step. Those are most of the moves."""
-        if not self.scenario.allows("crash"):
-            return self.parts
-        uncut = copy(self)
-        uncut.most_sends = 0
-        return assemble(uncut, self.leftovers)

@@ -167,7 +167,8 @@ def to_json(value: object) -> Any:
     if isinstance(value, tuple):
         return [to_json(item) for item in value]
     if hasattr(value, "to_json"):
-        return _run_own("to_json", value)
+        is_ours = type(value).__module__.startswith("spec.")
+        return value.to_json() if is_ours else _run_own("to_json", value)
     fields = {name: to_json(item) for name, item in fields_of(value).items()}
     return {"type": _snake_case(type(value).__name__), **fields}
 

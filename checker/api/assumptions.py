@@ -263,7 +263,7 @@ def _search(
                 )
                 breach = Breach(name, each.violation.kind, size, each.reason, saved)
                 breaches.setdefault((name, breach.kind), breach)
-            elif each.verdict == "inconclusive":
+            elif each.verdict == "inconclusive" and (n == largest or not result.vacuities):
                 undecided.setdefault(name, f"at n={n}: {result.incomplete or each.reason}")
             elif each.verdict == "not-checked" and each.required:
                 undecided.setdefault(name, each.reason)

@@ -34,6 +34,7 @@ def check(
     count: bool | None = None,
     reduce: bool = False,
     workers: int | None = None,
+    spawn: bool = False,
     scheduler: str | None = None,
     max_states: int = MOST_STATES,
     max_memory: int | None = None,
@@ -44,7 +45,8 @@ def check(
 
     `conditions` are the fields of `model.scenario.Scenario`. `count` asks for interleavings and
     messages, which are otherwise counted up to seven processes. With `n`, a protocol that is not
-    built in also meets small rings of awkward ids.
+    built in also meets small rings of awkward ids. With `spawn`, workers are new processes where
+    that is quicker, so a script needs the usual `if __name__ == "__main__"`.
     """
     members = members_of(n, ring, ids)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
@@ -56,6 +58,7 @@ def check(
         "count": count,
         "reduce": reduce,
         "workers": workers,
+        "spawn": spawn,
         "scheduler": scheduler,
         "on_progress": on_progress,
     }

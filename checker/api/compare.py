@@ -173,24 +173,29 @@ class _Meter:
         self._sizes: dict[Message, int] = {}
 
     def note(self, time: int, action: Action, reaction: Reaction[Any]) -> None:
-        sends = [send for send in reaction.sends if not isinstance(send, Write)]
-        self.sent_at[time] += len(sends)
-        self.fan_out = max(self.fan_out, len(sends))
-        assert action.process is not None
-        successor = self.system.topology.successor[action.process]
-        for send in sends:
-            to, message = (send.to, send.message) if isinstance(send, Send) else (successor, send)
-            if isinstance(to, Side):
-                to = self.system.topology.neighbour(action.process, to)
-            self.receivers[action.process].add(to)
-            self.bytes += self._size(message)
+        topology, me, sent = self.system.topology, action.process, 0
+        assert me is not None
+        for send in reaction.sends:
+            if isinstance(send, Send):
+                to = topology.neighbour(me, send.to) if isinstance(send.to, Side) else send.to
+                send = send.message
+            elif isinstance(send, Write):
+                continue
+            else:
+                to = topology.successor[me]
+            self.receivers[me].add(to)
+            self.bytes += self._size(send)
+            sent += 1
+        if sent:
+            self.sent_at[time] += sent
+            self.fan_out = max(self.fan_out, sent)
 
     def _size(self, message: Message) -> int:
-        if message not in self._sizes:
+        if (size := self._sizes.get(message)) is None:
             if len(self._sizes) > _MOST_SIZES_KEPT:
                 self._sizes.clear()
-            self._sizes[message] = len(msgspec.json.encode(to_json(message)))
-        return self._sizes[message]
+            size = self._sizes[message] = len(msgspec.json.encode(to_json(message)))
+        return size
 
     def routing_state(self, me: int) -> int:
         """How many of its peers a process keeps at the outset.

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from checker.collector import without_collection
 from checker.explore.explicit.whole_graphs import graphs
 from model.arguments import checked
 from model.files.protocol_loader import ProtocolLike, load_protocol
@@ -22,6 +23,7 @@ MAX_STATES = 200_000
 
 
 @checked(Scenario)
+@without_collection()
 def state_graph(
     ring: str | Iterable[int],
     *,

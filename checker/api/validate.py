@@ -1,12 +1,11 @@
 """`validate`: are these logs a run of the model?"""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Literal
 
+from checker.collector import without_collection
 from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
 from checker.validation.interleaving import Interleaving
@@ -52,7 +51,7 @@ def validate(
     require_plain_ring(loaded, "validate")
     ids = None if ring is None else as_ring(ring)
     given = [paths] if isinstance(paths, str | PathLike) else paths
-    with _without_collection():
+    with without_collection():
         logs = read_logs(
             given,
             Vocabulary(loaded, rename or {}),
@@ -78,20 +77,6 @@ def validate(
         result = _with_properties(replace(result, skip=as_names(skip)), handlers, ending)
     handlers.ask_all_again()
     return result
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Millions of small tuples and no cycles: the collector would walk them again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # with the next line: makes them old, without a walk
-        gc.unfreeze()
-        if was_on:
-            gc.enable()
 
 
 def _require_sends(logs: Logs) -> None:

@@ -78,9 +78,8 @@ def command(
     announce_compiling()
     memory = None if max_memory is None else max_memory * 1_000_000
     with search_progress() as progress:
-        result = check(
-            n, ring, protocol=protocol, max_memory=memory, on_progress=progress, **how, **conditions
-        )
+        how |= {"max_memory": memory, "spawn": True, "on_progress": progress}
+        result = check(n, ring, protocol=protocol, **how, **conditions)
     sides = side_checks(result, reference_n)
     whole = replace(result, properties=result.properties | sides)
     verdict, properties, coverage = whole.verdict, whole.properties, list(result.remarks())

@@ -2,14 +2,16 @@
 
 import dataclasses
 import math
+from collections.abc import Collection
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from checker.explore import flags as f
 from checker.explore.explicit.sweep import sweep
 from checker.explore.progress import OnProgress
-from checker.explore.tally import Tally
+from checker.explore.tally import Tally, Witness
 from checker.explore.task import Task
 from checker.limits import MOST_STATES
+from model.rings import Ring
 from model.setting import NO_AIM, Extra
 from spec.errors import InputError
 
@@ -21,7 +23,7 @@ _FIRST_TRY_A_RING, _FIRST_TRY_IN_ALL = 1_000_000, 20_000_000  # states
 _RINGS_IN_HOURS = math.factorial(10)  # of the explicit engine
 _LOCAL_FAULTS = ("loss", "duplicate", "pause", "crash", "recover")
 _STATES_IN_SECONDS = 40_000_000  # about what the explicit engine searches in a few
-_STATES_FOR_A_GLANCE, _STATES_FOR_A_SHORTER_RUN = 50_000, 1_000_000
+_STATES_FOR_A_SHORTER_RUN = 1_000_000
 
 
 class Searched(NamedTuple):
@@ -44,10 +46,8 @@ def _why_not_as_sets(task: Task) -> str | None:
             "a process notices another's state",
         ),
         (task.every_order and system.depends_on_order, "each process knows the ring's order"),
-        (
-            any(each.kind != "message_bound" for each in system.judge.own),
-            "a property of your own needs single states",
-        ),
+        (system.judge.reads_states, "a property of your own needs single states"),
+        (any(x.kind == "expected_bound" for x in system.judge.own), "expectations need the graph"),
     ):
         if obstacle:
             return reason
@@ -64,32 +64,36 @@ def search_here(
 
     # A limit on states, an aim and a deadline are for a search that goes outwards from the start.
     outwards = task.max_states < MOST_STATES or task.aim != NO_AIM or deadline < math.inf
-    if engine == "explicit" or (engine == "auto" and outwards):
+    is_small = engine == "auto" and len(task.ids) < _SETS_FROM
+    obstacle, met = _why_not_as_sets(task), {}
+    if engine == "explicit" or (engine == "auto" and outwards) or (is_small and obstacle):
         return one_by_one(task)
-    obstacle = _why_not_as_sets(task)
-    if engine == "auto" and len(task.ids) < _SETS_FROM:
-        if obstacle:
-            return one_by_one(task)
+    if is_small:
         few = min(_FIRST_TRY_A_RING, _FIRST_TRY_IN_ALL // task.ring_count)
         first_try = one_by_one(dataclasses.replace(task, max_states=few))
         if not first_try.tally.flags & f.STATE_LIMIT:
             return first_try
-    if not obstacle:
-        from checker.explore.symbolic.alphabet import MOST_LETTERS, Undecidable
-        from checker.explore.symbolic.sweep import sweep_as_sets
+        met = first_try.tally.witnesses
+    found = obstacle or _as_sets(task, engine == "symbolic", on_progress)
+    if isinstance(found, Tally):
+        return _with_shorter_runs(task, found, met, threads)
+    return one_by_one(task, f"The symbolic engine left this to the explicit one, since {found}.")
 
-        # Where each ring has messages of its own, as with lists, sets save nothing.
-        most_messages = MOST_LETTERS // 2 if engine == "symbolic" else 500 + 4 * len(task.ids) ** 2
-        try:
-            tally = sweep_as_sets(task, most_messages, on_progress)
-        except Undecidable as reason:
-            obstacle = str(reason)
-        else:
-            hopeless = engine == "symbolic" or task.ring_count > _RINGS_IN_HOURS
-            if hopeless or not tally.flags & f.MEMORY_LIMIT:
-                return _with_shorter_runs(task, tally, threads)
-            obstacle = "the sets outgrow the memory"
-    return one_by_one(task, f"The symbolic engine left this to the explicit one, since {obstacle}.")
+
+def _as_sets(task: Task, insist: bool, on_progress: OnProgress | None) -> Tally | str:
+    """Or else why the explicit engine will do better."""
+    from checker.explore.symbolic.alphabet import MOST_LETTERS, Undecidable
+    from checker.explore.symbolic.sweep import sweep_as_sets
+
+    # Where each ring has messages of its own, as with lists, sets save nothing.
+    most_messages = MOST_LETTERS // 2 if insist else 500 + 4 * len(task.ids) ** 2
+    try:
+        tally = sweep_as_sets(task, most_messages, on_progress)
+    except Undecidable as reason:
+        return str(reason)
+    if tally.flags & f.MEMORY_LIMIT and not insist and task.ring_count <= _RINGS_IN_HOURS:
+        return "the sets outgrow the memory"
+    return tally
 
 
 def require_in_explicit_reach(task: Task, *notes: str) -> None:
@@ -105,16 +109,16 @@ def shared_among(task: Task, threads: int) -> Task:
     return dataclasses.replace(task, max_bytes=task.max_bytes // min(threads, task.ring_count))
 
 
-def _with_shorter_runs(task: Task, tally: Tally, threads: int) -> Searched:
-    """A set does not know how far its states are from the outset. The explicit engine does."""
-    task, witnesses = (
-        dataclasses.replace(task, count=False, max_states=MOST_STATES),
-        tally.witnesses,
-    )
+def _with_shorter_runs(task: Task, tally: Tally, met: dict[str, Witness], threads: int) -> Searched:
+    """A set does not know how far its states are from the outset. The explicit engine does.
+
+    `met` are the counterexamples that it has found already.
+    """
+    task, witnesses = dataclasses.replace(task, count=False), tally.witnesses
     is_small = tally.states <= _STATES_IN_SECONDS
 
     def shorten(**part: Any) -> bool:
-        """Returns whether all of that part of the task was searched."""
+        """Returns whether no shorter run is left in that part of the task."""
         found = sweep(shared_among(dataclasses.replace(task, **part), threads), threads)
         tally.interrupted |= found.interrupted
         for name in found.witnesses.keys() & witnesses.keys():
@@ -122,19 +126,18 @@ def _with_shorter_runs(task: Task, tally: Tally, threads: int) -> Searched:
                 witnesses[name] = found.witnesses[name]
         return not (found.interrupted or found.flags & f.LIMITS & ~f.DEPTH_LIMIT)
 
-    if not witnesses:
-        shortest = True
-    elif task.ring_count == 1:
-        shortest = shorten(max_states=_STATES_FOR_A_GLANCE) or (
-            not tally.interrupted
-            and shorten(
-                max_states=MOST_STATES if is_small else _STATES_FOR_A_SHORTER_RUN,
-                within_steps=1 + max(each.length for each in witnesses.values()),
-            )
-        )
-    elif not (shortest := is_small and shorten()):
+    def shorten_on(ring: Ring, names: Collection[str], max_states: int) -> bool:
+        lengths = {name: witnesses[name].length for name in names}
+        return shorten(ids=ring, every_order=False, max_states=max_states, to_beat=lengths)
+
+    if task.ring_count == 1:
+        witnesses |= met
+        longer = witnesses.keys() - met.keys()
+        most = MOST_STATES if is_small else _STATES_FOR_A_SHORTER_RUN
+        shortest = not longer or shorten_on(task.first_system.ring, longer, most)
+    elif not (shortest := not witnesses or (is_small and shorten())):
         for ring in dict.fromkeys(each.ring for each in witnesses.values()):
             if not tally.interrupted:
-                shorten(ids=ring, every_order=False, max_states=_STATES_FOR_A_SHORTER_RUN)
+                shorten_on(ring, witnesses, _STATES_FOR_A_SHORTER_RUN)
     note = "In so large a space, a counterexample may not be a shortest one."
     return Searched("symbolic", tally, () if shortest else (note,))

@@ -1,6 +1,7 @@
 """One part of the model with its values numbered, so that each is worked out only once."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -38,7 +39,7 @@ class Numbering(dict[T, int], Generic[T]):
 
 
 class Relearn(Exception):
-    """The tables were made for fewer choices than a handler has, or for none by chance."""
+    """The tables were made for fewer choices or sends than a handler has, or for no draws."""
 
 
 @dataclass
@@ -46,11 +47,20 @@ class Lore:
     """What a search has learnt of a protocol. It outlives any one set of tables."""
 
     choices: int = 0  # the most reactions that a handler has given
+    sends: Counter[str] = field(default_factory=Counter)  # no fewer than any step of a kind has
     draws: bool = False
     chances: Numbering[float] = field(default_factory=Numbering)
-    struck: set[str] = field(
-        default_factory=set
-    )  # the faults that states have met, and perhaps OWED
+    struck: set[str] = field(default_factory=set)  # the faults that were met, and perhaps OWED
+
+    def require_foreseen(self, action: Any, outcome: Outcome) -> None:
+        """Of a step whose action another part has handed on."""
+        if outcome.choices > self.choices:
+            self.choices = outcome.choices
+            raise Relearn
+        sends = len(outcome.handled.reaction.sends) if outcome.handled else 0
+        if sends and sends > self.sends[action.kind]:
+            self.sends[action.kind] = max(sends, 2 * self.sends[action.kind])
+            raise Relearn
 
     def draw_code(self, chance: float, is_first: bool) -> int:
         if not self.draws:
@@ -66,6 +76,7 @@ class SharedNumbers:
 
     def __init__(self, system: System, lore: Lore) -> None:
         self.lore = lore
+        self.may_crash = system.scenario.allows("crash")
         self.effects: Numbering[Effect] = Numbering()
         self.facts: Numbering[Fact] = Numbering()
         self.evidence = self.strikes = 0  # the bits of some kinds of fact
@@ -127,11 +138,13 @@ class PartTable:
 
     def moves(self, value: int) -> list[tuple[Move, Entry]]:
         if value not in self._moves:
-            self._moves[value] = [
-                (move, self._entry(value, move.outcome, move.action))
-                for whole in self.part.moves(self.values.listed[value])
-                for move in self._with_choices(whole)
-            ]
+            meant = self.values.listed[value]
+            moves = self.part.moves(meant)
+            if self.vocabulary.may_crash:
+                moves = self._with_cuts(meant, moves)
+            if self.vocabulary.lore.choices:
+                moves = self._with_choices(moves)
+            self._moves[value] = [(x, self._entry(value, x.outcome, x.action)) for x in moves]
         return self._moves[value]
 
     def react(self, value: int, effect: int) -> Entry | None:
@@ -139,20 +152,36 @@ class PartTable:
         if key not in self._reactions:
             cause = self.vocabulary.effects.listed[effect]
             outcome = self.part.react(self.values.listed[value], cause)
-            if outcome and outcome.choices:
-                if outcome.choices > self.vocabulary.lore.choices:
-                    self.vocabulary.lore.choices = outcome.choices
-                    raise Relearn
-                outcome = None
-            self._reactions[key] = outcome and self._entry(value, outcome, cause.payload)
+            if outcome and (outcome.choices or self.vocabulary.may_crash):
+                self.vocabulary.lore.require_foreseen(cause.payload, outcome)
+            if outcome is None or outcome.choices:
+                self._reactions[key] = None
+            else:
+                self._reactions[key] = self._entry(value, outcome, cause.payload)
         return self._reactions[key]
 
-    def _with_choices(self, move: Move) -> list[Move]:
-        """A link cannot know whether a handler will choose, so it offers each choice and none."""
-        choices = self.vocabulary.lore.choices
-        if choices and move.hands_on_its_action:
-            return [move, *map(move.choosing, range(choices))]
-        return [move]
+    def _with_cuts(self, value: Hashable, moves: Iterable[Move]) -> Iterator[Move]:
+        """A link cannot know how much a handler will send, so it offers what any has needed."""
+        cuts: list[Move] = []
+        for move in moves:
+            if not move.action.choice:  # the outcomes of one draw must stay side by side
+                yield from cuts
+                cuts = []
+            yield move
+            if handled := move.outcome.handled:
+                sends = len(handled.reaction.sends)
+            else:
+                sends = self.vocabulary.lore.sends.get(move.action.kind, 0)
+            for sent in range(sends):
+                cuts.append(self.part.cut_short(value, move, sent))
+        yield from cuts
+
+    def _with_choices(self, moves: Iterable[Move]) -> Iterator[Move]:
+        """Nor whether the handler will choose, so it offers each choice and none."""
+        for move in moves:
+            yield move
+            if move.hands_on_its_action:
+                yield from map(move.choosing, range(self.vocabulary.lore.choices))
 
     def _number(self, value: Hashable) -> int:
         number = self.values[value]
@@ -161,7 +190,8 @@ class PartTable:
         return number
 
     def _entry(self, before: int, outcome: Outcome, action: Any) -> Entry:
-        vocabulary, after = self.vocabulary, self._number(outcome.value)
+        vocabulary, unchanged = self.vocabulary, outcome.value is self.values.listed[before]
+        after = before if unchanged else self._number(outcome.value)
         flags = _BOUND_FLAGS[outcome.bound]
         for each in outcome.breaks:
             flags |= vocabulary.property_bits[each]

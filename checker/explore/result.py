@@ -217,6 +217,8 @@ def _properties(task: Task, tally: Tally, cut: str | None) -> dict[str, Property
     def why_open(each: Property) -> str | None:
         if isinstance(each, OwnProperty) and each.kind == "expected_bound" and not cut:
             return None if tally.expected_rings == task.ring_count else _NO_EXPECTATION
+        if each.at_end and not cut and OWED not in tally.struck:
+            return "no run owes a result"
         return None if each.name in examples else cut
 
     results = property_results(judge, violations, why_open, traces)

@@ -16,15 +16,15 @@ from checker.explore.explicit.sweep import sweep
 from checker.explore.progress import OnProgress
 from checker.explore.result import CheckResult, result_of
 from checker.explore.task import Task
-from checker.limits import Limits, usable_cores
+from checker.limits import MOST_STATES, Limits, usable_cores
 from model.handlers import Handlers
+from model.judge import Judge
 from model.rings import Ring
 from model.runs.failures import with_run
 from model.runs.trace import Trace
 from model.scenario import Scenario
 from model.setting import GOAL_UNREACHED, NO_AIM, Aim, extras
 from spec.errors import HandlerFailed, InputError
-from spec.own import own_properties
 from spec.protocol import Protocol
 
 COUNTED_UP_TO = 7
@@ -44,29 +44,34 @@ def search(
     count: bool | None = None,
     reduce: bool = False,
     workers: int | None = None,
+    spawn: bool = False,
     scheduler: str | None = None,
     on_progress: OnProgress | None = None,
 ) -> CheckResult:
     handlers, limits, notes = Handlers(protocol), limits or Limits(), []
-    lacks = _why_rings_are_alike(protocol, scenario) if every_order else None
+    reads_states = Judge(handlers, ids, scenario).reads_states  # which show who sits where
+    lacks = _why_rings_are_alike(protocol, scenario) if every_order and not reads_states else None
     if lacks:
         notes.append(f"The protocol has no {lacks}, so one search stands for every ring.")
-    if engine == "symbolic" and (count or reduce or scheduler):
-        raise InputError("--count, --reduce and --scheduler are for the explicit engine.")
-    if count or reduce:
-        engine = "explicit"
-    count = len(ids) <= COUNTED_UP_TO and engine != "symbolic" if count is None else count
+    if engine == "symbolic" and (count or reduce or scheduler or limits.max_states < MOST_STATES):
+        raise InputError(
+            "--count, --reduce, --scheduler and --max-states are for the explicit engine."
+        )
     obstacles = [extra.value for extra in extras(protocol, scenario)]
-    if _reads_states(protocol, scenario):
+    if reads_states:
         obstacles.append("a property of your own may tell any two states apart")
     if reduce and obstacles:
         notes.append(f"Searched in full: the reduction does not apply, since {obstacles[0]}.")
         reduce = False
+    if count or reduce:
+        engine = "explicit"
+    count = len(ids) <= COUNTED_UP_TO and engine != "symbolic" if count is None else count
     memory, source = limits.allowance()
     sweeps = every_order and not lacks
     task = Task(
         handlers, ids, sweeps, scenario, count, reduce, limits.max_states, memory, aim, source
     )
+    task = dataclasses.replace(task, may_spawn=spawn)
     task.first_system.require_leader_known()
     threads = workers or usable_cores()
     try:
@@ -90,13 +95,7 @@ def search(
     return dataclasses.replace(result, every_order=every_order)
 
 
-def _reads_states(protocol: Protocol[Any], scenario: Scenario) -> bool:
-    return any(x.reads_states and x.name not in scenario.skip for x in own_properties(protocol))
-
-
 def _why_rings_are_alike(protocol: Protocol[Any], scenario: Scenario) -> str | None:
-    if _reads_states(protocol, scenario):  # which show who sits where
-        return None
     if protocol.knows == "members":
         return "ring order"
     # Even nameless processes differ by how far they sit from those that are given a role.

@@ -70,6 +70,11 @@ class Tally:
         if name not in self.witnesses or witness[:2] < self.witnesses[name][:2]:
             self.witnesses[name] = witness
 
+    def count(self, least: int, most: int, runs: int) -> None:
+        self.counted_rings += 1
+        self.runs += runs
+        self.least, self.most = min(self.least, least), max(self.most, most)
+
     def expect(self, least: float, most: float) -> None:
         self.expected_rings += 1
         self.least_expected = min(self.least_expected, least)

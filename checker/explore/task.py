@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from checker.explore.flags import NEVER
 from model.handlers import Handlers
 from model.rings import Ring, arrangements, count_rings
 from model.scenario import Scenario
@@ -23,7 +22,9 @@ class Task:
     max_bytes: int  # for one worker
     aim: Aim = NO_AIM
     memory_source: str = ""  # what sets `max_bytes`
-    within_steps: int = NEVER  # of the outset, if the rest is of no interest
+    # If only shorter counterexamples than these are of interest: their lengths, by property.
+    to_beat: dict[str, int] | None = None
+    may_spawn: bool = False  # processes, where threads would wait for each other
 
     def system(self, ring: Ring) -> System:
         return System(self.handlers, ring, self.scenario, self.aim)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from model.parts.handling import cuts
 from model.parts.part import AFTER_THE_END, Action, Effect, Move, Outcome, Part
 from model.scenario import Budgets
 from model.setting import Setting
@@ -71,11 +70,8 @@ class EnvironmentPart(Part[Environment]):
                     yield Move(action, Outcome(after, tuple(effects)))
         for id in sorted(value.waiting):
             after = value._replace(waiting=value.waiting - {id}, version=value.version + 1)
-            for action, cost in cuts(self.setting, Action("join", id)):
-                briefings = self._briefings(after, "membership")
-                yield Move(
-                    action, Outcome(after, (*cost, *briefings, _process(id, "join", action)))
-                )
+            action, briefings = Action("join", id), self._briefings(after, "membership")
+            yield Move(action, Outcome(after, (*briefings, _process(id, "join", action))))
         if len(value.sides) > 1:
             after = value._replace(sides=(self.ring,))
             links = self.setting.topology.links() if self.setting.topology.addressed else []

@@ -1,16 +1,16 @@
 """One step of one process: runs the handler, routes its sends, and can cut it short by a crash."""
 
 import dataclasses
-from collections.abc import Iterator
+from functools import cache
 from typing import Any, Final, TypeAlias
 
-from model.parts.part import Action, Effect, Handled, Outcome, received, spend
+from model.parts.part import Action, Effect, Handled, Outcome, received
 from model.parts.process_value import Process
 from model.setting import GOAL_UNREACHED, Setting
 from model.topology import NEXT_LINK, PREVIOUS_LINK, Address
 from spec.errors import HandlerFailed, ProtocolError
 from spec.history import StepView
-from spec.protocol import RIGHT, Either, Message, Reaction, Response, Send, Side, Write, ranking
+from spec.protocol import RIGHT, Either, Message, Response, Send, Side, Write, ranking
 
 Effects: TypeAlias = tuple[tuple[Address, Effect], ...]
 
@@ -20,19 +20,12 @@ FAILURES: Final = ("send-failed", "overdue", "loss-noticed", "ack-lost", "early-
 _BRIEFINGS: Final = ("recover", "join", "membership")
 
 
-def cuts(setting: Setting, action: Action) -> Iterator[tuple[Action, Effects]]:
-    """The whole step, and each crash in its midst, with what that takes from the budget."""
-    yield action, ()
-    if setting.scenario.allows("crash"):
-        for sent in range(setting.most_sends):
-            yield action._replace(crash_after=sent), (spend("crash"),)
-
-
 class Stepper:
     def __init__(self, setting: Setting, name: int) -> None:
         self.setting = setting
         self.name = name
         self.ask = setting.handlers.ask
+        self.link = cache(self._link)
 
     def take(self, process: Process, action: Action) -> Outcome | None:
         """None if there is no such step."""
@@ -62,12 +55,10 @@ class Stepper:
         elif action.choice is not None:
             return None
         sends, cut = reaction.sends, action.crash_after
-        if cut is not None:
-            self._require_covered(reaction)
-            if cut >= len(sends):
-                return None
+        if cut is not None and cut >= len(sends):
+            return None
         handled = Handled(self.name, process.state, reaction, chance)
-        idle = not sends and reaction.state == process.state
+        idle = not sends and (reaction.state is process.state or reaction.state == process.state)
         involved = process.history.involved
         match action.kind:
             case "heartbeat" if idle and action.choice is None:
@@ -108,18 +99,11 @@ class Stepper:
             down, tuple((self.link(self.name, to), Effect("abandon")) for to in receivers)
         )
 
-    def link(self, sender: int, to: int) -> Address:
+    def _link(self, sender: int, to: int) -> Address:
         for end in (sender, to):
             if end not in self.setting.members:
                 raise ProtocolError(f"process {self.name} names {end!r}, which is not in the ring.")
         return self.setting.topology.link(sender, to)
-
-    def _require_covered(self, reaction: Reaction[Any]) -> None:
-        if len(reaction.sends) > self.setting.most_sends:
-            raise ProtocolError(
-                f"rule {reaction.rule} sends {len(reaction.sends)} messages in one step, and on "
-                f"this ring a crash can be put between at most {self.setting.most_sends}."
-            )
 
     def _response(self, process: Process, action: Action) -> Response[Any]:
         me, state = process.me, process.state

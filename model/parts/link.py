@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from model.parts.handling import Effects, cuts
+from model.parts.handling import Effects
 from model.parts.part import (
     ANY_TIME,
     DELIVERY,
@@ -13,6 +13,7 @@ from model.parts.part import (
     Move,
     Outcome,
     Part,
+    input_for,
     spend,
 )
 from model.setting import Setting
@@ -85,10 +86,10 @@ class LinkPart(Part[Link]):
             after = after._replace(abandoned=_without(link.abandoned, message))
         # An awaited message to a dead process leaves its link as a failed send.
         arrival = Action("deliver", self.to, message, self.sender, via=self.side)
-        yield from self._inputs(arrival, after, DELIVERY, due=True, droppable=not awaited)
+        yield self._input(arrival, after, DELIVERY, due=True, droppable=not awaited)
         if allows("duplicate"):
             again = arrival._replace(kind="duplicate")
-            yield from self._inputs(again, link, DELIVERY, (spend("duplicate"),))
+            yield self._input(again, link, DELIVERY, (spend("duplicate"),))
         # Losing a message when its turn comes is as good as losing it earlier.
         if allows("loss") and not awaited:
             yield Move(arrival._replace(kind="loss"), Outcome(after, (spend("loss"),)))
@@ -101,7 +102,7 @@ class LinkPart(Part[Link]):
         failed = Action("send-failed", self.sender, message, self.to)
         # A paused or dead receiver and a dead link all look the same to the sender.
         proof = () if link.dead else ((self.receiver, Effect("require-unresponsive")),)
-        yield from self._inputs(failed, gone, DELIVERY, proof, due=True)
+        yield self._input(failed, gone, DELIVERY, proof, due=True)
         if link.dead:
             return
         paused = self.receiver, Effect("require-paused")
@@ -112,23 +113,21 @@ class LinkPart(Part[Link]):
             (scenario.premature > 0, "early-send-failed", stays, ANY_TIME, spend("premature")),
         ):
             if possible:
-                yield from self._inputs(failed._replace(kind=kind), after, tier, (guard,))
+                yield self._input(failed._replace(kind=kind), after, tier, (guard,))
 
-    def _inputs(
+    def _input(
         self,
-        whole: Action,
+        action: Action,
         after: Link,
         tier: int,
         guards: Effects = (),
         *,
         due: bool = False,
         droppable: bool = False,
-    ) -> Iterator[Move]:
-        """Moves that hand an input to the process at one end."""
-        end, kind = Address("process", whole.process), "input-or-drop" if droppable else "input"
-        for action, cost in cuts(self.setting, whole):
-            outcome = Outcome(after, (*cost, *guards, (end, Effect(kind, action))))
-            yield Move(action, outcome, tier, obligatory=due and not cost)
+    ) -> Move:
+        """A move that hands an input to the process at one end."""
+        end, kind = Address("process", action.process), "input-or-drop" if droppable else "input"
+        return Move(action, Outcome(after, (*guards, (end, Effect(kind, action)))), tier, due)
 
     def _killed(self, link: Link, severed: bool) -> Link:
         return Link(self._awaited(link), dead=True, severed=severed)
@@ -153,9 +152,10 @@ class LinkPart(Part[Link]):
             case "heartbeat":
                 if value.dead or (value.messages and self.ordered):
                     return None
-                return Outcome(value, ((self.receiver, Effect("input", effect.payload)),))
-            case "require-silence":
-                return Outcome(value, () if value.dead else ((self.origin, effect),))
+                return Outcome(value, (input_for(effect.payload),))
+            case "watch":
+                onward = input_for(effect.payload) if value.dead else (self.origin, effect)
+                return Outcome(value, (onward,))
         raise AssertionError(effect)
 
     def facts(self, value: Link) -> Iterator[Fact]:

@@ -8,6 +8,7 @@ value, which is what lets the explorer tabulate each part alone.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
 from typing import Any, Final, Generic, Literal, NamedTuple, TypeVar
 
 from model.topology import Address
@@ -79,6 +80,9 @@ class Outcome(NamedTuple):
     # The handler has so many reactions, and the action must name one. Nothing has happened yet.
     choices: int = 0
 
+    def guarded_by(self, guards: tuple[tuple[Address, Effect], ...]) -> "Outcome":
+        return Outcome(self.value, guards + self.effects, *self[2:]) if guards else self
+
 
 # A move is possible only if no obligatory move of a lower tier is.
 ANY_TIME: Final = 0
@@ -102,18 +106,27 @@ class Move(NamedTuple):
 
     def choosing(self, choice: int) -> "Move":
         """Of a move that hands its action on to a process: the same, with one reaction named."""
-        action = self.action._replace(choice=choice)
-        effects = tuple(
+        return self.handing_on(self.action._replace(choice=choice))
+
+    def handing_on(self, action: Action, *guards: tuple[Address, Effect]) -> "Move":
+        effects = (
             (address, Effect(effect.kind, action) if effect.payload is self.action else effect)
             for address, effect in self.outcome.effects
         )
-        return self._replace(action=action, outcome=self.outcome._replace(effects=effects))
+        outcome = Outcome(self.outcome.value, (*guards, *effects))
+        return Move(action, outcome, self.tier, self.obligatory and not guards, self.patient)
 
     @property
     def hands_on_its_action(self) -> bool:
         return any(effect.payload is self.action for _, effect in self.outcome.effects)
 
 
+def input_for(action: Action) -> tuple[Address, Effect]:
+    """The effect that has a process take an action, and refuses if it cannot."""
+    return Address("process", action.process), Effect("input", action)
+
+
+@cache
 def spend(fault: str) -> tuple[Address, Effect]:
     """The effect that takes one from a budget, and refuses if none is left."""
     return ENVIRONMENT, Effect("spend", fault)
@@ -124,7 +137,12 @@ class Part(ABC, Generic[V]):
     def initial(self) -> V: ...
 
     def moves(self, value: V) -> Iterator[Move]:
+        """Whole steps. The crashes in their midst are many, and are made by `cut_short`."""
         return iter(())
+
+    def cut_short(self, value: V, move: Move, sent: int) -> Move:
+        """A move that runs a handler, with its process crashing after so many of the sends."""
+        return move.handing_on(move.action._replace(crash_after=sent), spend("crash"))
 
     @abstractmethod
     def react(self, value: V, effect: Effect) -> Outcome | None:

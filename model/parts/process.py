@@ -2,8 +2,19 @@
 
 from collections.abc import Iterator
 
-from model.parts.handling import Effects, Stepper, cuts
-from model.parts.part import ANY_TIME, DELIVERY, TIMER, Action, Effect, Move, Outcome, Part, spend
+from model.parts.handling import Effects, Stepper
+from model.parts.part import (
+    ANY_TIME,
+    DELIVERY,
+    TIMER,
+    Action,
+    Effect,
+    Move,
+    Outcome,
+    Part,
+    input_for,
+    spend,
+)
 from model.parts.process_value import Process
 from model.setting import Setting
 from spec.facts import Fact, Is, facts_of_status
@@ -72,33 +83,40 @@ class ProcessPart(Part[Process]):
             yield from self._offer(process, Action("membership", name), DELIVERY, True)
         for timer in self.ask("timers", me, state):
             action = Action("timeout", name, peer=timer.watches, timer=timer.name)
-            guard: Effects = ()
-            if timer.watches is not None:
-                guard = ((self.stepper.link(timer.watches, name), Effect("require-silence")),)
-            yield from self._offer(process, action, TIMER + timer.length, True, guard)
+            if timer.watches is None:
+                yield from self._offer(process, action, TIMER + timer.length, True)
+            else:  # the action comes back as an input, if no heartbeat does
+                watch = self.stepper.link(timer.watches, name), Effect("watch", action)
+                yield Move(action, Outcome(process, (watch,)), TIMER + timer.length, True)
             if self.setting.scenario.premature:
                 early = action._replace(kind="early-timeout")
                 yield from self._offer(process, early, ANY_TIME, False, (spend("premature"),))
         if (beat := self.ask("heartbeat", me, state)) is not None:
             for peer in process.setup.peers:
-                for action, cost in cuts(self.setting, Action("heartbeat", peer, beat, name)):
-                    effects = (*cost, (self.stepper.link(name, peer), Effect("heartbeat", action)))
-                    yield Move(action, Outcome(process, effects), DELIVERY, obligatory=not cost)
+                action = Action("heartbeat", peer, beat, name)
+                effect = self.stepper.link(name, peer), Effect("heartbeat", action)
+                yield Move(action, Outcome(process, (effect,)), DELIVERY, obligatory=True)
 
     def _offer(
         self, process: Process, whole: Action, tier: int, obligatory: bool, guards: Effects = ()
     ) -> Iterator[Move]:
-        for cut, cost in cuts(self.setting, whole):
-            actions = [cut]
-            for action in actions:
-                if (outcome := self.stepper.take(process, action)) is None:
-                    if action is cut:  # it has no more sends to crash between
-                        return
-                    continue
-                actions += (cut._replace(choice=choice) for choice in range(outcome.choices))
-                if not outcome.choices:
-                    guarded = outcome._replace(effects=cost + guards + outcome.effects)
-                    yield Move(action, guarded, tier, obligatory and not cost)
+        actions = [whole]
+        for action in actions:
+            outcome = self.stepper.take(process, action)
+            assert outcome is not None
+            if outcome.choices:
+                actions += (whole._replace(choice=choice) for choice in range(outcome.choices))
+            else:
+                yield Move(action, outcome.guarded_by(guards), tier, obligatory)
+
+    def cut_short(self, value: Process, move: Move, sent: int) -> Move:
+        if not (handled := move.outcome.handled):  # it hands its action on
+            return super().cut_short(value, move, sent)
+        action = move.action._replace(crash_after=sent)
+        guards = move.outcome.effects[: -len(handled.reaction.sends)]
+        outcome = self.stepper.take(value, action)
+        assert outcome is not None
+        return Move(action, outcome.guarded_by((spend("crash"), *guards)), move.tier)
 
     def react(self, value: Process, effect: Effect) -> Outcome | None:
         up = value.condition == "up"
@@ -116,9 +134,9 @@ class ProcessPart(Part[Process]):
                 return None if up else Outcome(value)
             case "require-paused":
                 return Outcome(value) if value.condition == "paused" else None
-            case "require-silence":
+            case "watch":
                 beating = up and self.ask("heartbeat", value.me, value.state) is not None
-                return None if beating else Outcome(value)
+                return None if beating else Outcome(value, (input_for(effect.payload),))
             case "require-untouched":
                 untouched = not value.history.involved and value.condition != "paused"
                 crashed = value.condition == "down" and self.name not in self.setting.scenario.dead

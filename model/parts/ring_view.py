@@ -22,10 +22,8 @@ class RingView(RingState):
 
     @cached_property
     def in_flight(self) -> tuple[InFlight, ...]:  # type: ignore[override]
-        links = (address for address in self._values if address.kind == "link")
-        return tuple(
-            x for at in links for x in in_flight(self._topology, at, self._values[at].messages)
-        )
+        busy = ((at, x) for at, x in self._values.items() if at.kind == "link" and x.messages)
+        return tuple(x for at, link in busy for x in in_flight(self._topology, at, link.messages))
 
 
 def in_flight(topology: Topology, link: Address, messages: Iterable[Message]) -> list[InFlight]:

@@ -1,10 +1,12 @@
 """A step: one part's move, with all that follows from it in the other parts."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from model.parts.part import Action, Handled, Move, Outcome, Part, received
+from model.setting import Setting
 from model.topology import NEXT_LINK, PREVIOUS_LINK, Address, Topology
 from spec.properties import Property
 from spec.protocol import LEFT, RIGHT, Message
@@ -43,20 +45,41 @@ class Step(NamedTuple):
 
 
 def enabled(
-    topology: Topology,
+    setting: Setting,
     parts: Mapping[Address, Part[Any]],
     values: Mapping[Address, Any],
     moves_of: Callable[[Address], Iterable[Move]],
 ) -> list[Step]:
     """Every step that is possible while the parts have these values."""
     possible = [
-        (move, step)
+        (address, move, steps)
         for address in values
         for move in moves_of(address)
-        for step in follow(topology, parts, values, address, move)
+        if (steps := follow(setting.topology, parts, values, address, move))
     ]
-    urgent = min((move.duty for move, _ in possible if move.obligatory), default=None)
-    return [step for move, step in possible if urgent is None or move.tier <= urgent]
+    urgent = min((move.duty for _, move, _ in possible if move.obligatory), default=math.inf)
+    return [
+        step
+        for address, move, steps in possible
+        if move.tier <= urgent
+        for step in steps + cut_short(setting, parts, values, address, move, steps)
+    ]
+
+
+def cut_short(
+    setting: Setting,
+    parts: Mapping[Address, Part[Any]],
+    values: Mapping[Address, Any],
+    origin: Address,
+    move: Move,
+    whole: list[Step],
+) -> list[Step]:
+    """The steps of a move again, with a crash before each of their sends."""
+    if not setting.scenario.allows("crash"):
+        return []
+    sends = range(max((len(step.sends) for step in whole), default=0))
+    cuts = (parts[origin].cut_short(values[origin], move, sent) for sent in sends)
+    return [step for cut in cuts for step in follow(setting.topology, parts, values, origin, cut)]
 
 
 def follow(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from model.parts.part import SOONER_OR_LATER, Action, Move
-from model.parts.step import Step
+from model.parts.step import Step, cut_short
 from model.runs.execution import Execution
 from model.system import System
 from model.topology import Address
@@ -71,27 +71,21 @@ class Agenda(Execution):
         kind: str,
         process: int | None = None,
         fits: Callable[[Action], bool] = bool,
-        cut: bool = True,
+        cut: bool = False,
     ) -> Iterator[Step]:
         """The steps of one kind that are possible now, anywhere or at one process.
 
-        `fits` must not mind the choice, which a link's move leaves open. Without `cut`, crashes in
-        mid-step are left out, which is far quicker.
+        `fits` must not mind the choice, which a link's move leaves open. With `cut`, crashes in
+        mid-step are among them.
         """
-        urgent, places = self._urgent(), self._index[kind]
+        system, urgent, places = self.system, self._urgent(), self._index[kind]
         for place in places if process is None else places.keys() & {process}:
-            moves = places[place]
-            if cut and self.system.scenario.allows("crash"):
-                moves = {
-                    (origin, move.action): move
-                    for origin in dict.fromkeys(origin for origin, _ in moves)
-                    for move in self._moves_of(origin)
-                    if (move.action.kind, move.action.process) == (kind, place)
-                }
-            for (origin, action), move in moves.items():
-                in_turn = urgent is None or move.tier <= urgent
-                if in_turn and fits(action):
-                    yield from self._follow(origin, move)
+            for (origin, action), move in places[place].items():
+                if (urgent is None or move.tier <= urgent) and (cut or fits(action)):
+                    steps = self._follow(origin, move)
+                    if cut:
+                        steps += cut_short(system, system.parts, self.values, origin, move, steps)
+                    yield from (step for step in steps if fits(step.action))
 
     def option(self, action: Action) -> Step | None:
         return next((x for x in self._choices_of(action.whole) if x.action == action), None)
@@ -136,7 +130,7 @@ class Agenda(Execution):
         """Only obligatory moves are followed here. The others are many, and seldom asked for."""
         if origin in self._changed:
             self._changed.remove(origin)
-            self._reindex(origin, list(self.system.uncut_parts[origin].moves(self.values[origin])))
+            self._reindex(origin, self._moves_of(origin))
             self._followed[origin] = {}
         followed, queued = self._followed[origin], {}
         for number, move in enumerate(self._indexed[origin]):

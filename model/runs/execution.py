@@ -53,7 +53,7 @@ class Execution:
 
     def options(self) -> list[Step]:
         """Every step that is possible now."""
-        return enabled(self.system.topology, self.system.parts, self.values, self._moves_of)
+        return enabled(self.system, self.system.parts, self.values, self._moves_of)
 
     def option(self, action: Action) -> Step | None:
         return next((step for step in self.options() if step.action == action), None)

@@ -160,7 +160,7 @@ class Schedule:
     def _next_start(self) -> Step | None:
         """The start of the next initiator in line. One that cannot start now misses its turn."""
         while self._starters:
-            for step in self.agenda.possible("start", self._starters[0], cut=False):
+            for step in self.agenda.possible("start", self._starters[0]):
                 return step
             self._starters.popleft()
         return None

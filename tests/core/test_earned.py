@@ -391,3 +391,9 @@ def test_a_heartbeat_can_be_left_over():
             return Reaction("hear", State(True, state.leader))
 
     assert Token(True, 2) in System(Beating(), (1, 2), Scenario(faults="stale")).leftovers
+
+
+def test_a_condition_on_ends_does_not_hold_where_no_run_owes_a_result():
+    result = check(3, protocol="fenced-ring", dead=[2, 3])
+    assert result.properties["uniqueness"]
+    assert result.properties["termination"].verdict == "inconclusive"

@@ -1,5 +1,6 @@
 """Each engine checks the other."""
 
+import threading
 from collections import Counter
 
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from checker import InputError, check
+from checker.explore import engines
+from checker.explore.explicit.remote import HelperProcess
+from checker.explore.explicit.sweep import _Sweep
 from model.files.trace_file import trace_from_json, trace_to_json
 from spec import ChangRoberts, Reaction, always, message_bound
 from tests.core.generated import (
@@ -88,8 +92,7 @@ def compare(question):
 
 
 @pytest.mark.parametrize("family", [one_way, more_links], ids=["one way", "more links"])
-def test_the_engines_agree(family, monkeypatch):
-    monkeypatch.setattr("checker.explore.engines._STATES_FOR_A_GLANCE", 30)
+def test_the_engines_agree(family):
     seen = Counter()
 
     @settings(max_examples=EXAMPLES)
@@ -107,7 +110,6 @@ def test_the_engines_agree(family, monkeypatch):
 def test_its_own_counterexamples_replay(family, monkeypatch):
     monkeypatch.setattr("checker.explore.engines._STATES_IN_SECONDS", 0)
     monkeypatch.setattr("checker.explore.engines._STATES_FOR_A_SHORTER_RUN", 1)
-    monkeypatch.setattr("checker.explore.engines._STATES_FOR_A_GLANCE", 1)
     replayed = []
 
     @settings(max_examples=EXAMPLES // 2)
@@ -201,3 +203,52 @@ def test_ctrl_c_is_inconclusive():
 
     result = check(13, on_progress=interrupt)
     assert (result.verdict, result.incomplete) == ("inconclusive", "Interrupted.")
+
+
+def test_a_first_try_that_has_met_each_violation_is_not_repeated(monkeypatch):
+    question = {"ring": descending(4), "protocol": "no-flag"}
+    explicit = check(**question, engine="explicit")
+    monkeypatch.setattr("checker.explore.engines._FIRST_TRY_A_RING", explicit.states * 9 // 10)
+    sweep, sweeps = engines.sweep, []
+    monkeypatch.setattr(engines, "sweep", lambda *args: sweeps.append(1) or sweep(*args))
+    result = check(**question)
+    assert (result.engine, len(sweeps)) == ("symbolic", 1)
+    for name, trace in explicit.traces.items():
+        assert trace_to_json(result.traces[name]) == trace_to_json(trace)
+
+
+def test_a_reduction_that_does_not_apply_leaves_the_choice_of_engine_open():
+    assert check(8, faults="loss", safety_only=True, reduce=True).engine == "symbolic"
+
+
+def test_sets_refuse_a_limit_on_single_states():
+    with pytest.raises(InputError, match="--max-states"):
+        check(3, engine="symbolic", max_states=100)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_helper_process_changes_no_result_even_if_it_is_killed(monkeypatch, killed):
+    question = {
+        "n": 4,
+        "protocol": "fenced-ring",
+        "options": {"majority": False},
+        "faults": "crash",
+    }
+    alone = check(**question, workers=1)
+    helped, help, work = threading.Event(), HelperProcess.search, _Sweep.work
+
+    def noted(self, first, stop):
+        tally = help(self, first, stop)
+        if killed:
+            self._crew._spawner.made[0].kill()
+        if stop:
+            helped.set()
+        return tally
+
+    def first_waits(self, is_first):
+        assert not is_first or helped.wait(60)
+        work(self, is_first)
+
+    monkeypatch.setattr(HelperProcess, "search", noted)
+    monkeypatch.setattr(_Sweep, "work", first_waits)
+    assert check(**question, workers=2, spawn=True).to_json() == alone.to_json()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from checker import ProtocolError, check
+from checker import state_graph
 from model.parts.handling import FAILURES, RECEIPTS
 from spec import Reaction
 from spec.facts import Is
@@ -48,13 +48,14 @@ def test_coming_up_and_learning_the_membership_can_be_cut_too():
     ring.do("membership", 2, crash_after=0)
 
 
-def test_a_step_with_more_sends_than_a_crash_can_come_between_is_refused():
+def test_a_crash_can_come_before_each_send_of_a_step_that_is_met_late():
     class Floods(Diary):
-        def start(self, me, state):
-            return Reaction("flood", ("started",), *"abcdefg")
+        def receive(self, me, state, message):
+            return Reaction("flood", state, *"cdefghi" * (message == "b"))
 
-    with pytest.raises(ProtocolError, match="rule flood sends 7 messages"):
-        check(2, protocol=Floods(), faults="crash")
+    graph = state_graph([1, 2], protocol=Floods(), faults="crash", initiators=[1])
+    floods = (step for *_, step in graph.edges(data="step") if step.input == "b")
+    assert {len(step.sends) for step in floods} == set(range(8))
 
 
 def test_members_learn_of_a_change_in_steps_of_their_own_which_must_happen():

@@ -32,7 +32,9 @@ def test_on_random_walks(protocol, options, conditions):
             options = {step.action: step for step in plain.options()}
             due = {action: step for action, step in options.items() if step.obligatory}
             if chance.random() < 0.8:  # it must also catch up after several steps
-                assert {s.action: s for kind in ACTIONS for s in agenda.possible(kind)} == options
+                assert {
+                    s.action: s for kind in ACTIONS for s in agenda.possible(kind, cut=True)
+                } == options
                 assert {step.action: step for step in agenda.due()} == due
                 for kind in Is:
                     assert set(agenda.observation().all(kind)) == set(plain.observation().all(kind))

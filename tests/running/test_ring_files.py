@@ -74,3 +74,12 @@ def test_run_reads_one(cli, tmp_path):
     (tmp_path / "ring").write_text("\n".join(map(str, range(1000))))
     report = cli("run", "--ring-file", tmp_path / "ring", "--json").json
     assert (report["leader"], report["messages"]["total"]) == (999, 2999)
+
+
+@pytest.mark.parametrize(
+    "text", ["[[1, 2], [3, 4]]", "(1, 5001)\n(2, 5002)\n(3, 5003)", "[1,2,3]\n[4,5,6]"]
+)
+def test_several_lists_are_not_run_as_one_ring(tmp_path, text):
+    (tmp_path / "ring.txt").write_text(text)
+    with pytest.raises(InputError):
+        read_ring(tmp_path / "ring.txt")

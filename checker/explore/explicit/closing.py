@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from checker.explore.explicit.graph import Graph
 from checker.explore.tally import Tally, Witness
 from checker.explore.task import Task
 from model.parts.part import Action
+from model.rings import Ring
 from spec.own import OwnProperty
 from spec.properties import Property
 
@@ -38,10 +38,11 @@ class Closer:
     def needs_lassos(self) -> bool:
         return bool(self._job.flags & f.CYCLIC) and not self._task.scenario.safety_only
 
-    def close(self, graph: Callable[[], Graph], rank: int) -> Tally:
-        """Raises MemoryError past the memory limit."""
-        job, engine = self._job, self._engine
-        self._tally, self._rank, self._graph = Tally(), rank, cache(graph)
+    def close(self, tally: Tally, order: Ring, rank: int) -> None:
+        """Adds to the tally. Raises MemoryError past the memory limit."""
+        job, engine, task = self._job, self._engine, self._task
+        self._tally, self._rank = tally, rank
+        self._graph = cache(lambda: Graph(engine, task.system(task.ring_of(order))))
         whole = not job.flags & (f.LIMITS | f.BOUNDS)
         escapes = whole and engine.lore.draws and engine.escapes()
         # At once, since counting overwrites the order that `escapes` has left for it.
@@ -51,9 +52,9 @@ class Closer:
         if whole and not job.flags & f.CYCLIC and (self._task.count or self._judge.bounds):
             counts = engine.count()
         if counts and self._task.count:
-            self._tally.add(Tally(counted_rings=1, runs=counts[2], least=counts[0], most=counts[1]))
+            tally.count(*counts)
         if span := expected if escapes else counts:
-            self._tally.expect(*span[:2])
+            tally.expect(*span[:2])
         for bit, each in enumerate(self._judge.properties) if lassos else ():
             marks = self._graph().marks
             fails = marks & f.EXCUSED == 0 if each.forbids_endless_runs else marks >> bit & 1 == 1
@@ -63,7 +64,6 @@ class Closer:
                 self._ask(each, lassos)
             elif each.kind == "message_bound":
                 self._weigh(each, counts and counts[1])
-        return self._tally
 
     def _lassos(self) -> "Lassos":
         from checker.explore.explicit.lassos import Lassos

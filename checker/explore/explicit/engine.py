@@ -2,7 +2,7 @@
 
 import ctypes
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -187,17 +187,15 @@ class Engine:
     def _fill(self, batch: Batch) -> None:
         if self.tables.is_full:
             raise MemoryError
-        self.tables.fill(batch.take_misses())
-        self._publish()
+        self._publish(self.tables.fill(batch.take_misses()))
 
-    def _publish(self) -> None:
+    def _publish(self, grown: Iterable[int]) -> None:
         """Points the kernel at the tables, which move as they grow."""
         job, tables, slots = self.job, self.tables, self._slots
-        self._most_moves, self._fits = 0, True
-        for at, slot in zip(range(0, len(slots), j.SLOT_SIZE), tables.slots, strict=True):
+        for number in grown:
+            at, slot = number * j.SLOT_SIZE, tables.slots[number]
             slots[at + j.SLOT_CELLS] = slot.rows.buffer_info()[0]
             self._fits &= slot.largest_code <= slots[at + j.SLOT_MASK]
-            self._most_moves += slot.most_moves
         job.records, job.effects = tables.records.buffer_info()[0], tables.effects.buffer_info()[0]
         job.reactions, job.reaction_bits = tables.reactions.address, tables.reactions.bits
         job.verdicts, job.verdict_bits = tables.verdicts.address, tables.verdicts.bits
@@ -205,7 +203,7 @@ class Engine:
 
     @property
     def _outgrown(self) -> bool:
-        return not self._fits or self._most_moves > self.job.most_moves
+        return not self._fits or self.tables.most_moves > self.job.most_moves
 
     def _make_room(self) -> None:
         """For codes that no longer fit their fields, and for states with more moves than before."""
@@ -213,7 +211,7 @@ class Engine:
             self._overflows += 1
             self._repack()
         if self._outgrown:
-            self.job.most_moves = 2 * self._most_moves
+            self.job.most_moves = 2 * self.tables.most_moves
             self._renew_batches()
 
     def _renew_batches(self) -> None:
@@ -241,7 +239,8 @@ class Engine:
                 "q", field
             )
         self._renew_batches()
-        self._publish()
+        self._fits = True
+        self._publish(range(job.slot_count))
 
     def states(self) -> NDArray[np.int64]:
         job = self.job

@@ -6,11 +6,15 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from checker.explore.explicit.worker import Worker
 from checker.explore.progress import OnProgress, Progress
 from checker.explore.tally import Tally
 from checker.explore.task import Task
+
+if TYPE_CHECKING:
+    from checker.explore.explicit.remote import HelperProcess
 
 _TICK = 0.1
 _HEAD_START = 0.1  # of the first thread. A small task is over before the others would be of use
@@ -55,17 +59,16 @@ class _Sweep:
         self.paired = threads >= 2 * task.ring_count
         self.batches = batches(task.ring_count, min(max(task.ring_count // (64 * threads), 1), 512))
         self.results = InOrder()
-        self.workers: list[Worker] = []
+        self.workers: list[Worker | HelperProcess] = []
         self.error: BaseException | None = None
         self.lock = threading.Lock()
         self.over = threading.Event()
 
-    def work(self, delay: float) -> None:
-        if self.over.wait(delay):
+    def work(self, is_first: bool) -> None:
+        if self.over.wait(0 if is_first else _HEAD_START):
             return
         try:
-            worker = Worker(self.task, self.paired)
-            self.workers.append(worker)
+            worker = self._hire(is_first)
             while not self.over.is_set():
                 with self.lock:
                     batch = next(self.batches, None)
@@ -77,9 +80,20 @@ class _Sweep:
                     total = self.results.total
                     if total.ends_the_sweep or total.rings == self.task.ring_count:
                         self.over.set()
+            worker.stop()  # if it was hired too late to be told
         except BaseException as error:
             self.error = self.error or error
             self.over.set()
+
+    def _hire(self, is_first: bool) -> "Worker | HelperProcess":
+        if is_first or not (self.task.may_spawn and self.task.first_system.depends_on_order):
+            self.workers.append(worker := Worker(self.task, self.paired))
+            return worker
+        from checker.explore.explicit.remote import HelperProcess
+
+        self.workers.append(helper := HelperProcess(self.task))
+        helper.search(0, 0)  # so that no batch waits for it to start
+        return helper
 
     def progress(self) -> Progress:
         with self.lock:
@@ -95,7 +109,7 @@ def sweep(
     """Searches every ring of the task. Ctrl-C or the deadline gives what was covered so far."""
     shared = _Sweep(task, threads)
     pool = [
-        threading.Thread(target=shared.work, args=(_HEAD_START * bool(number),), daemon=True)
+        threading.Thread(target=shared.work, args=(number == 0,), daemon=True)
         for number in range(min(threads, task.ring_count))
     ]
     interrupted, late, thresholds = False, False, gc.get_threshold()
@@ -113,7 +127,7 @@ def sweep(
             gc.set_threshold(*thresholds)
         shared.over.set()
         for worker in shared.workers:
-            worker.job.stop = True
+            worker.stop()
     for thread in pool:
         if thread.is_alive():
             thread.join(_GRACE / len(pool))

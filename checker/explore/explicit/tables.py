@@ -31,6 +31,8 @@ class Tables:
         self.vocabulary = SharedNumbers(system, lore)
         self.queues = Queues(system.scenario.link_limit(len(system.ring))) if with_queues else None
         self.slots = make_slots(system, self.vocabulary, self.queues)
+        self._queue_slots = {n: x for n, x in enumerate(self.slots) if isinstance(x, QueueSlot)}
+        self.most_moves = 0  # of any state
         # How many slots a process and the links into it take, if rings differ only in routing.
         self.stride = 3 if system.topology.two_way else 2 if with_queues else 1
         self.place = {
@@ -72,19 +74,23 @@ class Tables:
         count, first = divmod(about % (1 << j.DUTY_SHIFT), 1 << j.MOVES_SHIFT)
         return [self.labels[record].action.whole for record in range(first, first + count)]
 
-    def fill(self, misses: Iterable[tuple[int, ...]]) -> None:
+    def fill(self, misses: Iterable[tuple[int, ...]]) -> set[int]:
+        """Returns the slots that may have grown."""
+        grown = set(self._queue_slots)
         for kind, first, second, third in misses:
-            if kind == j.MISSING_MOVES:
-                self._expand(first, second)
-            elif kind == j.MISSING_REACTION:
+            if kind == j.MISSING_REACTION:
                 self._react(first, second, third)
+                grown.add(first)
+            elif kind == j.MISSING_MOVES:
+                self._expand(first, second)
+                grown.add(first)
             elif kind == j.MISSING_VERDICT:
                 self._judge(first, second, third)
             else:
                 raise MemoryError
-        for slot in self.slots:
-            if isinstance(slot, QueueSlot):
-                slot.cover_heads()
+        for slot in self._queue_slots.values():
+            slot.cover_heads()
+        return grown
 
     def _expand(self, number: int, code: int) -> None:
         slot = self.slots[number]
@@ -97,7 +103,9 @@ class Tables:
                 record = self._record(number, code ^ slot.code_of(after), entry, move.tier, duty)
                 self.labels[record] = Label(move.action, move.obligatory, entry.handled)
                 count, lowest = count + 1, min(lowest, duty)
-        slot.most_moves = max(slot.most_moves, count)
+        if count > slot.most_moves:
+            self.most_moves += count - slot.most_moves
+            slot.most_moves = count
         slot.rows[code * j.CELL_SIZE] = first | count << j.MOVES_SHIFT | lowest << j.DUTY_SHIFT
 
     def _react(self, number: int, code: int, request: int) -> None:

@@ -21,7 +21,7 @@ class Worker:
         self.task = task
         self.engine = Engine(task.first_system, task.max_states, task.max_bytes, paired)
         self.job = self.engine.job
-        self.job.max_depth = min(self.job.max_depth, task.within_steps)
+        self._go_no_deeper_than_needed(Tally())
         # Queues in the kernel ask only that the links be those of a plain ring.
         tolerated = Extra.OWED_STARTS, Extra.TIMERS, Extra.ELECTIONS, Extra.RESOURCE
         plain, judge = not task.first_system.extras(*tolerated), task.first_system.judge
@@ -29,6 +29,10 @@ class Worker:
         self._fresh_at = 0  # the rank at which the tables were last empty
         self._detail = task.count or bool(judge.own)
         self._closer = Closer(task, self.engine)
+
+    def stop(self) -> None:
+        """May be called from any thread."""
+        self.job.stop = True
 
     def forget_counterexamples(self) -> None:
         self.engine.arrays["shortest"].fill(f.NEVER)
@@ -60,6 +64,7 @@ class Worker:
                 break
             if news == j.VIOLATED:
                 self._witness_violations(tally, rank, order)
+                self._go_no_deeper_than_needed(tally)
             elif news == j.CROWDED or (job.flags & f.MEMORY_LIMIT and rank != self._fresh_at):
                 # Tables that earlier rings have filled must not decide this ring's verdict.
                 self._renew_tables(rank, order, news == j.CROWDED or job.queues != 0)
@@ -80,17 +85,20 @@ class Worker:
         engine.earlier_states += job.total_states
         job.total_states = job.state_count = job.ring_index = 0
 
+    def _go_no_deeper_than_needed(self, tally: Tally) -> None:
+        if to_beat := self.task.to_beat:
+            found = tally.witnesses
+            longest = max(found[x].length if x in found else to_beat[x] for x in to_beat)
+            self.job.max_depth = min(self.job.max_depth, longest + 1)
+
     def _renew_tables(self, rank: int, order: Ring, with_queues: bool) -> None:
         self.engine.use(self.task.system(self.task.ring_of(order)), with_queues)
         self._fresh_at = rank
 
-    def _graph(self, order: Ring) -> Graph:
-        return Graph(self.engine, self.task.system(self.task.ring_of(order)))
-
     def _close_ring(self, tally: Tally, rank: int, order: Ring) -> None:
         job = self.job
         try:
-            tally.add(self._closer.close(lambda: self._graph(order), rank))
+            self._closer.close(tally, order, rank)
         except MemoryError:
             job.flags |= f.MEMORY_LIMIT
         if job.stop:  # a pass over the graph may have broken off
@@ -109,7 +117,8 @@ class Worker:
             job.ring_index += 1
 
     def _witness_violations(self, tally: Tally, rank: int, order: Ring) -> None:
-        graph, arrays = self._graph(order), self.engine.arrays
+        graph = Graph(self.engine, self.task.system(self.task.ring_of(order)))
+        arrays = self.engine.arrays
         for bit, each in enumerate(graph.system.judge.properties):
             if self.job.fresh >> bit & 1:
                 execution, actions = graph.follow(graph.path_to(int(arrays["culprits"][bit])))
