@@ -20,7 +20,9 @@ from checker.limits import MOST_STATES, Limits, usable_cores
 from model.handlers import Handlers
 from model.judge import Judge
 from model.rings import Ring
+from model.runs.execution import Execution
 from model.runs.failures import with_run
+from model.runs.simulator import simulate
 from model.runs.trace import Trace
 from model.scenario import Scenario
 from model.setting import GOAL_UNREACHED, NO_AIM, Aim, extras
@@ -28,7 +30,7 @@ from spec.errors import HandlerFailed, InputError
 from spec.protocol import Protocol
 
 COUNTED_UP_TO = 7
-_SECONDS_FOR_A_FAILURE = 10
+_SECONDS_FOR_A_FAILURE, _RUNS_FOR_A_FAILURE = 10, 5
 
 
 def search(
@@ -84,7 +86,8 @@ def search(
             tally = sweep_on_cluster(task, scheduler, limits.max_memory, on_progress)
             searched = Searched("explicit", tally)
     except HandlerFailed as error:
-        raise _with_shortest_run(shared_among(task, threads), threads) or error from None
+        shortest = _with_shortest_run(shared_among(task, threads), threads)
+        raise shortest or _with_any_run(task, error) from None
     tally = searched.tally
     handlers.shown |= tally.shown  # the workers of a cluster ask handlers of their own
     if not (tally.interrupted or tally.out_of_time):
@@ -119,3 +122,17 @@ def _with_shortest_run(task: Task, threads: int) -> HandlerFailed | None:
     *steps, last = witness.trace(system, None).steps
     shortest = task.ring_count in (1, tally.rings)
     return with_run(last.breaks[0].step_failure, Trace(system, tuple(steps)), last.action, shortest)
+
+
+def _with_any_run(task: Task, error: HandlerFailed) -> HandlerFailed:
+    """Where the failure lies too deep for a search in breadth, single runs may still meet it."""
+    try:
+        Execution(task.first_system)
+    except HandlerFailed:  # before any step
+        return error
+    try:
+        for seed in None, *range(_RUNS_FOR_A_FAILURE):
+            simulate(task.first_system, seed)
+    except HandlerFailed as met:
+        return met
+    return HandlerFailed(f"{error}\nA short search found no run that leads there.")

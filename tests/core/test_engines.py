@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from checker import InputError, check
+from checker import InputError, ProtocolError, check
 from checker.explore import engines
 from checker.explore.explicit.remote import HelperProcess
 from checker.explore.explicit.sweep import _Sweep
 from model.files.trace_file import trace_from_json, trace_to_json
-from spec import ChangRoberts, Reaction, always, message_bound
+from spec import ChangRoberts, Elected, Reaction, always, message_bound
 from tests.core.generated import (
     ANNOUNCE_AGAIN,
     Choosing,
@@ -252,3 +252,15 @@ def test_a_helper_process_changes_no_result_even_if_it_is_killed(monkeypatch, ki
     monkeypatch.setattr(HelperProcess, "search", noted)
     monkeypatch.setattr(_Sweep, "work", first_waits)
     assert check(**question, workers=2, spawn=True).to_json() == alone.to_json()
+
+
+def test_a_handler_that_fails_deep_in_a_large_ring_comes_with_a_run(monkeypatch):
+    class Deep(ChangRoberts):
+        def receive(self, me, state, message):
+            assert (me, message) != (2, Elected(20))
+            return super().receive(me, state, message)
+
+    monkeypatch.setattr("checker.explore.search._SECONDS_FOR_A_FAILURE", 0)
+    with pytest.raises(ProtocolError, match="AssertionError") as failure:
+        check(ring=descending(20), protocol=Deep)
+    assert failure.value.trace.leaders() == [20]
