@@ -20,7 +20,7 @@ _BOUND_FLAGS = {None: 0, "link": f.LINK_BOUND, "epoch": f.EPOCH_BOUND, "prune": 
 
 
 class TooManyFacts(InputError):
-    """Ends a search as a limit does. Only in the initial state is it bad input."""
+    """Ends an explicit search as a limit does. Only in the initial state is it bad input."""
 
     def __init__(self) -> None:
         super().__init__(f"the properties would have to tell more than {MAX_FACTS} facts apart.")
@@ -91,8 +91,6 @@ class SharedNumbers:
             bits |= bit
             self.evidence |= bit * (fact.kind in EVIDENCE)
             self.strikes |= bit * (fact.kind is Is.STRUCK)
-        if bits >> MAX_FACTS:
-            raise TooManyFacts
         return bits
 
     def facts_in(self, bits: int) -> list[Fact]:

@@ -264,3 +264,9 @@ def test_a_handler_that_fails_deep_in_a_large_ring_comes_with_a_run(monkeypatch)
     with pytest.raises(ProtocolError, match="AssertionError") as failure:
         check(ring=descending(20), protocol=Deep)
     assert failure.value.trace.leaders() == [20]
+
+
+def test_sets_tell_any_number_of_facts_apart():
+    result = check(ring=range(1, 49), faults="crash")
+    assert (result.engine, result.incomplete) == ("symbolic", None)
+    assert result.properties["uniqueness"] and not result.properties["termination"]

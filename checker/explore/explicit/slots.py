@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from checker.explore.cells import Cell, Cells
 from checker.explore.explicit import job as j
 from checker.explore.explicit.queues import Queues
-from checker.explore.part_table import Numbering, SharedNumbers
+from checker.explore.part_table import MAX_FACTS, Numbering, SharedNumbers, TooManyFacts
 from model.system import System
 from model.topology import Address
 from spec.protocol import LEFT, RIGHT
@@ -32,6 +32,8 @@ class Slot(Cells):
             facts = 0
             for part, value in zip(self.parts, cell, strict=True):
                 facts |= part.facts[value]
+            if facts >> MAX_FACTS:
+                raise TooManyFacts
             self.rows.extend((WORD, facts & WORD, facts >> 64 & WORD, facts >> 128))
         return code
 

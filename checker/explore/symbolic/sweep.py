@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from checker.explore import flags as f
-from checker.explore.part_table import Lore, Relearn, TooManyFacts
+from checker.explore.part_table import Lore, Relearn
 from checker.explore.progress import OnProgress, Progress
 from checker.explore.symbolic import job as j
 from checker.explore.symbolic.alphabet import Undecidable
@@ -77,12 +77,9 @@ class _SetSearch:
 
     def run(self) -> Tally:
         tally = Tally(rings=self._task.ring_count)
-        try:
-            self._judge_states(self._explored(counting=False), tally)
-            if self._judge.bounds:
-                self._weigh(self._explored(counting=True), tally)
-        except TooManyFacts as error:
-            raise Undecidable(str(error).rstrip(".")) from error
+        self._judge_states(self._explored(counting=False), tally)
+        if self._judge.bounds:
+            self._weigh(self._explored(counting=True), tally)
         tally.struck, tally.shown = (
             frozenset(self._lore.struck),
             frozenset(self._task.handlers.shown),
