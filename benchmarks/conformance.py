@@ -8,6 +8,18 @@ from pathlib import Path
 from benchmarks.timing import ROOT, Benchmark, Cost, checker
 
 NODES = ROOT / "examples" / "nodes"
+_HABITS = (
+    ("", ""),
+    ('"elected"', '"result"'),
+    (', "participant": node.participant', ""),
+    ('"resettable": True', '"resettable": False'),
+    ("id > self.uid", "id < self.uid"),
+    ("id > self.uid", "str(id) > str(self.uid)"),
+    ("if id == self.uid:", "if id is self.uid:"),
+    ("[] if id == self.uid else [body]", "[body]"),
+    ("[] if self.participant else self.start()", "[]"),
+    ('body["id"]', 'body["uid"]'),
+)
 
 
 def _asked(measurement: Cost) -> str:
@@ -18,6 +30,15 @@ def _asked(measurement: Cost) -> str:
 def _case(work: str, options: str, *program: object, goal: str = "", status: int = 0) -> Benchmark:
     command = checker("conform", "--json", *options.split(), "--", *program)
     return Benchmark(f"conform, {work}", command, goal, status, _asked)
+
+
+def _class(folder: Path, source: str) -> Benchmark:
+    for number in range(100):
+        (place := folder / f"student {number}").mkdir(parents=True)
+        (place / "node.py").write_text(source.replace(*_HABITS[number % len(_HABITS)]))
+    command = checker("grade", folder, "--csv", folder.with_suffix(".csv"))
+    work = "grade, 100 Python submissions, 60 of them wrong"
+    return Benchmark(work, command, "under 90 s", 0, lambda cost: cost.output.splitlines()[-3])
 
 
 def cases(folder: Path) -> list[Benchmark]:
@@ -34,6 +55,7 @@ def cases(folder: Path) -> list[Benchmark]:
         _case("list ring, n=4", "--protocol ring-list --n 4", python, NODES / "ring_list.py"),
         _case("Bully with a crash, n=3", faults, python, NODES / "bully.py"),
     ]
+    found.append(_class(folder / "class", source))
     if shutil.which("node"):
         anew = "node", NODES / "node.js", "--no-reset"
         found.append(_case("JavaScript node launched anew, n=5", "", *anew, goal="under 8 s"))

@@ -25,6 +25,7 @@ _HOMES = {
     "exercises": "checker.api.exercises.questions",
     "fault_table": "checker.api.assumptions",
     "format_graph": "checker.report.graph_files",
+    "grade": "checker.grading.classroom",
     "make_vectors": "checker.api.vectors",
     "protocols": "checker.api.protocols",
     "prove": "checker.api.prove",

@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPo
 from contextlib import AbstractContextManager, contextmanager, suppress
 from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
+from pathlib import Path
 from typing import Any, TypeVar
 
 from checker.collector import collect_seldom
@@ -109,6 +110,10 @@ def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports Ctrl-C, and ends us
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        # If a program that a job starts kept our pipes open, our death would go unnoticed.
+        for descriptor in {int(each.name) for each in Path("/dev/fd").iterdir()} - {0, 1, 2}:
+            with suppress(OSError):
+                os.set_inheritable(descriptor, False)
     secure_streams()
     collect_seldom()
     sys.stdout = sys.stderr  # a `print` in a user's protocol is no part of the report

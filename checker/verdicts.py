@@ -99,6 +99,11 @@ class Result(Judged):
         return overall([*verdicts, "inconclusive"] if self.doubts else verdicts)
 
     @property
+    def earned(self) -> set[str]:
+        """The checks that deserve their points, where the verdict is not "holds"."""
+        return {name for name, each in self.checks.items() if each}
+
+    @property
     def traces(self) -> dict[str, Trace]:
         return {name: each.trace for name, each in self.checks.items() if each.trace}
 

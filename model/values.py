@@ -150,8 +150,9 @@ def fields_of(value: object) -> dict[str, Any]:
 
 
 @cache
-def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+def type_name(class_name: str) -> str:
+    """As it is in JSON: `vote_request` for `VoteRequest`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", class_name).lower()
 
 
 def to_json(value: object) -> Any:
@@ -170,7 +171,7 @@ def to_json(value: object) -> Any:
         is_ours = type(value).__module__.startswith("spec.")
         return value.to_json() if is_ours else _run_own("to_json", value)
     fields = {name: to_json(item) for name, item in fields_of(value).items()}
-    return {"type": _snake_case(type(value).__name__), **fields}
+    return {"type": type_name(type(value).__name__), **fields}
 
 
 def show(value: object) -> str:
@@ -190,7 +191,7 @@ def show(value: object) -> str:
         return f"{show(value.message)} to {to}"
     if dataclasses.is_dataclass(value) and type(value).__str__ is object.__str__:
         inside = ", ".join(map(show, fields_of(value).values()))
-        return _snake_case(type(value).__name__).upper() + (f"({inside})" if inside else "")
+        return type_name(type(value).__name__).upper() + (f"({inside})" if inside else "")
     return str(_run_own("__str__", value))
 
 

@@ -79,6 +79,8 @@ class StepTaken(NamedTuple):
 class OwnProperty(Property):
     kind: OwnKind
     function: Callable[..., Any] = field(repr=False)
+    # Turns each argument into what the function is shown, where the states are a program's.
+    lens: Callable[[Any], Any] | None = field(default=None, repr=False)
 
     def __call__(self, *arguments: Any) -> Any:
         """So that one property can use another."""

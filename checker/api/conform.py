@@ -1,7 +1,10 @@
 """`conform`: model-checks a node program."""
 
+import time
+from contextlib import closing
 from typing import Any
 
+from checker.conformance.alternatives import holds_with
 from checker.conformance.examination import Examination
 from checker.conformance.oracle import Oracle
 from checker.conformance.programs import NodeClass, as_program
@@ -9,6 +12,7 @@ from checker.conformance.result import Conformance
 from checker.conformance.searching import OnProgress, Searcher
 from checker.conformance.settings import Settings
 from model.arguments import checked
+from model.setting import runs_on_ids_alone
 from spec.errors import InputError
 
 _COMMAND_LINE_ONLY = {
@@ -27,12 +31,13 @@ _COMMAND_LINE_ONLY = {
 @checked(Settings, _COMMAND_LINE_ONLY)
 def conform(program: Any, *, on_progress: OnProgress | None = None, **settings: Any) -> Conformance:
     """Checks a command or a Python class. `settings` are the fields of `Settings`."""
-    found = Conformance(as_program(program), Settings(**settings))
-    if isinstance(found.program, NodeClass) and found.settings.family.addressed:
-        raise InputError("a class can be checked only as chang-roberts. Give a command.")
-    oracle = Oracle(found.program, found.settings)
-    try:
-        Examination(found, Searcher(oracle, on_progress)).run()
-    finally:
-        oracle.close()
+    found, began = Conformance(as_program(program), Settings(**settings)), time.monotonic()
+    if isinstance(found.program, NodeClass) and (
+        found.settings.family.addressed or not runs_on_ids_alone(found.settings.standard)
+    ):
+        raise InputError("a class can be checked only on a plain ring. Give a command.")
+    with closing(Oracle(found.program, found.settings)) as oracle:
+        Examination(found, Searcher(oracle, found.settings, on_progress)).run()
+        found.holds_with = holds_with(found, oracle)
+    found.seconds = time.monotonic() - began
     return found

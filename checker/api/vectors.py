@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
+from checker.conformance.naming import AWKWARD_IDS
 from model.arguments import checked
 from model.files.protocol_loader import ProtocolLike, load_protocol, options_of
 from model.handlers import Handlers
@@ -36,25 +37,29 @@ def schema() -> str:
 def make_vectors(
     n: int = DEFAULT_SIZE,
     *,
-    ids: str | Iterable[int] = IDS,
+    ids: str | Iterable[int] | None = None,
     protocol: ProtocolLike = registry.DEFAULT,
     options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Vectors for every ring of 1 to `n` nodes. A ring of k has the first k of `ids`."""
-    loaded, pool = load_protocol(protocol, options), as_ring(ids)
+    """Vectors for every ring of 1 to `n` nodes. A ring of k has the first k of `ids`.
+
+    Without `ids`, small rings of awkward ones follow those of the usual ones.
+    """
+    loaded, pool = load_protocol(protocol, options), as_ring(IDS if ids is None else ids)
     require_plain_ring(loaded, "vectors")
     if not 1 <= n <= len(pool):
         raise InputError(f"--n must be from 1 to {len(pool)}, the number of --ids, and not {n}.")
     handlers, room = Handlers(loaded), MAX_TRANSITIONS
     steps: dict[str, dict[str, Any]] = {}
     runs: list[dict[str, Any]] = []
-    for size in range(1, max(n, min(_SIZE_FOR_ALL_RULES, len(pool))) + 1):
-        for ring in arrangements(pool[:size]):
+    pools = [pool[: max(n, _SIZE_FOR_ALL_RULES)], *(AWKWARD_IDS if ids is None else ())]
+    for members in (each[:size] for each in pools for size in range(1, len(each) + 1)):
+        for ring in arrangements(members):
             graph = _Graph(handlers, ring, room)
             room -= graph.transitions
             for vector in graph.single_steps():
                 steps.setdefault(json.dumps(vector), vector)
-            if size <= n:
+            if len(ring) <= n:
                 runs += graph.runs()
     handlers.ask_all_again()
     rank = {rule: index for index, rule in enumerate(loaded.rules)}

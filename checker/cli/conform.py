@@ -7,41 +7,23 @@ from typing import Any
 import click
 
 from checker.api.conform import conform
+from checker.cli.conform_options import points_option, settings_options
 from checker.cli.exports import Exports, export_options
 from checker.cli.options import (
-    Decorator,
     RingCommand,
-    choice_option,
     json_option,
-    parse_options,
-    scenario_options,
-    stacked,
 )
-from checker.cli.output import announce_compiling, progress_line, show, show_json
-from checker.conformance.families import FAMILIES
+from checker.cli.output import announce_compiling, prints_to_stderr, progress_line, show, show_json
+from checker.conformance.marks import worth
 from checker.conformance.programs import as_program
-from checker.conformance.result import Conformance
+from checker.conformance.result import RULES, Conformance
 from checker.conformance.settings import Settings
 from checker.exit_status import exit_status
 from checker.report import conformance, gradescope
 from model.files.text import write_whole
 from spec.errors import InputError
 
-_MB = 1_000_000
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_DECLARATIONS = {
-    "smallest-wins": "The smallest id is to win.",
-    "best-among-starters": "The best id of those that start is to win.",
-    "string-ids": "Ids are strings, and rank as text.",
-    "everyone-starts": "Every node starts before any message arrives.",
-    "no-announcement": "Only the winner has to learn the result.",
-}
-
-
-def _limit(name: str, help: str) -> Decorator:
-    default = getattr(Settings, name.replace("-", "_"))
-    kind = int if name.startswith("max") else float
-    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
 
 
 class _ConformCommand(RingCommand):
@@ -64,63 +46,35 @@ class _ConformCommand(RingCommand):
 
 @click.command(cls=_ConformCommand, context_settings={"allow_interspersed_args": False})
 @click.argument("program", nargs=-1, metavar="-- COMMAND...")
-@click.option("--n", "-n", type=int, help="Rings of 1 to N.  [default: 5; 3 with faults or peers]")
-@click.option("--ids", metavar="IDS", help="Integers or words.  [default: 9,10,100,0,25,7,64,...]")
-@click.option("--ring", metavar="IDS", help="Only this ring.")
-@click.option(
-    "--protocol", default=Settings.protocol, show_default=True, metavar="|".join(FAMILIES)
-)
-@click.option("-o", "--option", multiple=True, metavar="NAME=VALUE", help="Of the standard rules.")
-@click.option("--strict", is_flag=True, help="Demand the standard rules, step by step.")
-@stacked(*(click.option(f"--{name}", is_flag=True, help=h) for name, h in _DECLARATIONS.items()))
-@choice_option(
-    "--start", ("idle", "anytime"), "When a node may be told to start, which happens once."
-)
-@scenario_options("elections", "channel", "faults", "premature")
-@click.option("--dead", default="", metavar="IDS", help="Who is down from the outset.")
-@_limit("timeout", "Seconds for one answer; three times that for the first.")
-@_limit("time-limit", "Seconds for the whole search.")
-@_limit("max-messages", "Most messages of one node in one run.  [default: 10(n+1) on a ring]")
-@_limit("max-histories", "Most histories to ask about.")
-@click.option(
-    "--max-memory", default=Settings.max_memory // _MB, show_default=True, help="MB for the search."
-)
+@settings_options
 @click.option("--junit", type=_FILE, help="Write JUnit XML.")
 @click.option("--gradescope", "results", type=_FILE, help="Write Gradescope's results.json.")
-@click.option("--points", default="", metavar="PROPERTY=N,...", help="For Gradescope; else 1 each.")
+@points_option
 @export_options
 @json_option
 def command(
     program: tuple[str, ...],
     strays: list[str],
-    option: tuple[str, ...],
-    conditions: dict[str, Any],
-    max_memory: int,
+    settings: dict[str, Any],
     junit: Path | None,
     results: Path | None,
     points: str,
     exports: Exports,
     as_json: bool,
-    **settings: Any,
 ) -> int:
     """Check a node program, in any language, over every interleaving.
 
     The program runs with your rights: this is no sandbox.
     """
-    settings |= {
-        "options": parse_options(option),
-        **conditions,
-        "max_memory": max_memory * _MB,
-    }
     as_program(program)
-    worth = gradescope.parse_points(points, gradescope.graded(Settings(**settings)))
+    worths = worth(Settings(**settings), points)
     if points and not results:
         raise InputError("--points is for --gradescope FILE.")
     if exports.graph:
         raise InputError("--graph needs a protocol to search. Use it with check or run.")
 
     announce_compiling()
-    with progress_line() as update:
+    with progress_line() as update, prints_to_stderr():
         found = conform(
             program,
             on_progress=lambda n, asked: update(lambda _: f"Rings of {n}: {asked:,} histories"),
@@ -135,7 +89,7 @@ def command(
 
         write_whole(junit, to_junit(found))
     if results:
-        write_whole(results, gradescope.to_gradescope(found, worth))
+        write_whole(results, gradescope.to_gradescope(found, worths))
     saved = _export(found, exports) if exports.wanted else []
     if as_json:
         show_json(found.to_json())
@@ -153,7 +107,9 @@ def _export(found: Conformance, exports: Exports) -> list[str]:
     if found.departure:
         notes.append(f"It first leaves the standard rules where {found.departure.reason}.")
     # A departure that fails nothing must not be taken for the shortest counterexample.
-    traces = {name: trace for name, trace in traces.items() if name in checks} or traces
+    traces = {
+        name: trace for name, trace in traces.items() if name != RULES or name in checks
+    } or traces
     exports.write(
         found.scope,
         found.verdict,

@@ -17,6 +17,7 @@ COMMANDS = (
     "check",
     "prove",
     "conform",
+    "grade",
     "validate",
     "vectors",
     "run",

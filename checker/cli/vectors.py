@@ -24,9 +24,7 @@ from spec.protocol import Protocol
 )
 @click.option(
     "--ids",
-    default=format_ring(vectors.IDS),
-    show_default=True,
-    help="A ring of k has the first k of these.",
+    help=f"A ring of k has the first k.  [default: {format_ring(vectors.IDS)}, and awkward ones]",
 )
 @click.option(
     "--out",
@@ -37,7 +35,7 @@ from spec.protocol import Protocol
 @protocol_options
 @json_option
 def command(
-    n: int, ids: str, out: Path | None, schema: bool, protocol: Protocol[Any], as_json: bool
+    n: int, ids: str | None, out: Path | None, schema: bool, protocol: Protocol[Any], as_json: bool
 ) -> int:
     """Give single steps for every rule, and runs that take every transition of small rings."""
     require_safe_outputs()

@@ -1,25 +1,27 @@
-"""Examines every interleaving of a node program, on rings of rising size."""
+"""Examines a node program: its trials, an audit of its answers, and its rules beside ours."""
 
 import dataclasses
 
-from checker.conformance.foreign import FIRINGS_A_ROUND, aim_at
+from checker.conformance.foreign import FIRINGS_A_ROUND, FREE_DRAWS, Foreign, aim_at
 from checker.conformance.history import NodeHistory
-from checker.conformance.misbehaviour import Misbehaviour
-from checker.conformance.result import RULES, WIRE, Conformance, Incident, Replay, on_ring
+from checker.conformance.own_properties import own_results
+from checker.conformance.result import RULES, WIRE, Conformance, Incident, on_ring
 from checker.conformance.rule_comparison import RuleComparison
-from checker.conformance.searching import Searcher, is_cut
+from checker.conformance.searching import Searcher
+from checker.conformance.settings import Trial
+from checker.conformance.trying import Trials, worst
 from checker.explore.result import CheckResult
 from checker.explore.search import search
 from checker.limits import Limits
 from checker.verdicts import UNFINISHED, PropertyResult
 from model.files.protocol_loader import describe_protocol
-from model.rings import Ring
+from model.judge import SKIPPED
+from model.rings import format_ring
 from model.runs.narration import describe_action
-from model.runs.trace import Trace
 from model.system import System
-from spec.properties import AGREEMENT, ANNOUNCE_ONCE, TERMINATION, Property, claimed
+from spec.programs import exits
+from spec.properties import AGREEMENT, TERMINATION, Property, claimed
 
-_WORST_FIRST = ("violated", "not-applicable", "not-checked", "inconclusive", "holds")
 _NO_FLAG = 'no participant flag is shown: add "participant" to status_ok to have this checked'
 _OWN_BODIES = (
     "the meaning of its bodies is not known: to have this checked, send the standard bodies with "
@@ -30,105 +32,65 @@ _OLD_OR_NEW = (
     "learnt it anew. Show leader null from a node's first step in each election, or send standard "
     "bodies"
 )
-_ASKED_AGAIN_UP_TO = 2  # nodes, where each history costs a launch
-_MOST_ASKED_AGAIN = 60
+_OTHERWISE = "it elects rightly in another way, such as by holding a candidate back"
+_ANOTHER_ALGORITHM = 3  # times the traffic of the standard rules, that one may well need
 
 
 class Examination:
     def __init__(self, found: Conformance, searcher: Searcher) -> None:
-        self.found = found
-        self.settings = found.settings
-        self.searcher = searcher
-        self.oracle = searcher.oracle
-        self._small = 0  # how many histories are of the smallest rings
+        self.found, self.settings = found, found.settings
+        self.searcher, self.oracle = searcher, searcher.oracle
+        self.trials = Trials(found, searcher)
+        self._legend: RuleComparison | None = None  # of the rules that it keeps to
 
     def run(self) -> None:
         found, oracle = self.found, self.oracle
-        for ids in self.settings.id_sets:
-            self._search(ids)
-            if not found.is_complete:
-                break
+        self.trials.run()
         self._audit()
-        if not oracle.unreliable:
-            self._compare()
-        found.incomplete = found.incomplete or oracle.limit
-        self._settle_verdicts()
+        self._conclude()
+        self._weigh_traffic()
+        self._note_achievements()
         self._add_notes()
         if found.is_complete:
-            ids = found.sizes[-1]
-            found.system = System(
-                self.searcher.recorded, ids, self.settings.scenario(ids), aim_at()
-            )
+            ids, scenario, *_ = found.usual_trials[-1]
+            found.system = System(self.searcher.recorded, ids, scenario, aim_at())
         found.histories = sum(bool(each.lines) for each in oracle.histories)
         found.launches, found.resettable = oracle.pool.launches, oracle.resettable
-        found.elects = any(x.answer and x.answer.leader == x.me for x in oracle.histories)
+
+    def would_hold(self) -> bool:
+        """For a program whose answers have been audited already. It stops at the first failure."""
+        self.trials.run(until_a_failure=True)
+        if self.trials.failed or not self.found.is_complete:
+            return False
+        self._conclude()
+        return bool(self.found)
+
+    def _conclude(self) -> None:
+        found = self.found
+        if not self.oracle.unreliable:
+            self._compare()
+        if not found.misbehaviour:
+            found.incomplete = found.incomplete or self.oracle.limit
+        for each in claimed(self.searcher.recorded):
+            found.properties[each.name] = self._settled(each, found.properties[each.name])
+        self._judge_own_properties()
+        elects_rightly = found.is_complete and not self.trials.failed
+        for name, result in found.properties.items():
+            if result.verdict == "violated" and elects_rightly and self.settings.is_a_means(name):
+                found.properties[name] = PropertyResult(
+                    "not-applicable", result.statement, _OTHERWISE
+                )
+                found.has_own_algorithm = True
+            elif result.verdict == "violated" and self.settings.only_warns(name):
+                found.warnings[name] = (
+                    f"{name} is violated{on_ring(result.trace)}: {result.reason}."
+                )
+                found.properties[name] = dataclasses.replace(result, required=False)
 
     @property
     def _overran(self) -> bool:
         how = self.found.misbehaviour
         return how is not None and how.kind == "message-budget"
-
-    def _search(self, ids: Ring) -> None:
-        found, oracle = self.found, self.oracle
-        result, failing_run = self.searcher.search(ids)
-        found.sizes.append(ids)
-        found.rings += result.rings
-        found.states += result.states
-        found.transitions += result.transitions
-        found.incomplete = oracle.limit or result.incomplete
-        found.idle_faults = result.idle_faults  # a fault may well be idle on the smaller rings
-        if len(ids) <= _ASKED_AGAIN_UP_TO or not self._small:
-            self._small = min(len(oracle.histories), _MOST_ASKED_AGAIN)
-        for name, new in result.properties.items():
-            if new.trace and is_cut(new.trace):
-                new = PropertyResult("inconclusive", new.statement, UNFINISHED)
-            old = found.properties.get(name, new)
-            found.properties[name] = _worst(old, new)
-        if oracle.unreliable:
-            self._fail(oracle.unreliable.failure, oracle.unreliable.history, failing_run)
-        elif failing_run:
-            history = next(x for x in self.searcher.histories_in(failing_run) if x.failure)
-            assert history.failure
-            if history.failure.kind == "message-budget" and self.searcher.is_unfair(failing_run):
-                found.incomplete = (
-                    f"Node {history.me} {history.failure.what}, but the run that shows it holds a "
-                    "message back for ever, and ends once that is delivered."
-                )
-            else:
-                self._fail(history.failure, history, failing_run)
-        elif found.is_complete:
-            self._weigh_traffic(ids, result)
-
-    def _fail(self, how: Misbehaviour, history: NodeHistory | None, run: Trace | None) -> None:
-        found = self.found
-        who = f"node {history.me}" if history else "the program"
-        found.misbehaviour, found.failure = how, Incident(f"{who} {how.what}", run)
-        found.replays.pop(WIRE, None)
-        if run:
-            found.replays[WIRE] = self.searcher.replay(run, history)
-        elif history:
-            found.replays[WIRE] = Replay({history.me: history.transcript()}, history.me)
-
-    def _weigh_traffic(self, ids: Ring, result: CheckResult) -> None:
-        settings = self.settings
-        if settings.is_hostile or "extra-traffic" in self.found.warnings or not result.messages:
-            return
-        # A program that keeps to the rules sends what they send.
-        if any(self.searcher.comparison.departures(self.oracle.histories)):
-            usual = self._standard_result(ids, settings.ring is None).messages
-            if usual and result.messages.max > (most := usual.max * settings.elections):
-                self.found.warnings["extra-traffic"] = (
-                    f"On a ring of {len(ids)} it sends up to {result.messages.max} messages, "
-                    f"where {settings.standard.name} sends at most {most}."
-                )
-
-    def _standard_result(self, ring: Ring, every_order: bool) -> CheckResult:
-        """How the built-in protocol does in one election on the same ring and conditions."""
-        scenario, merit = self.settings.scenario(ring), self.settings.naming.merit
-        dead = tuple(map(merit, scenario.dead))
-        scenario = dataclasses.replace(scenario, dead=dead, elections=1, max_link=None)
-        ids, limits = tuple(map(merit, ring)), Limits(max_memory=self.settings.max_memory)
-        return search(self.settings.standard, ids, scenario, every_order=every_order, limits=limits)
 
     def _audit(self) -> None:
         """A counterexample counts only if fresh copies of the program bear it out."""
@@ -138,69 +100,96 @@ class Examination:
             answered = (x.steps()[-1] for x in self.searcher.histories_in(trace) if x.answer)
             suspicious |= dict.fromkeys({x.me: x for x in answered}.values())
         known = oracle.unreliable
-        leftover = oracle.audit(suspicious, self._small)
+        leftover = oracle.audit(suspicious, self.trials.small, self.trials.used)
         if oracle.unreliable and not known:
             history = oracle.unreliable.history
-            run = self.searcher.run_to([history], found.sizes)
-            self._fail(oracle.unreliable.failure, history, run)
+            run = self.searcher.run_to([history], found.begun)
+            self.trials.fail(oracle.unreliable.failure, history, run)
         elif leftover and not found.failure:
-            self._fail(leftover, None, None)
+            self.trials.fail(leftover, None, None)
 
     def _compare(self) -> None:
-        found, histories, searcher = self.found, self.oracle.histories, self.searcher
-        departures = list(searcher.comparison.departures(histories))
-        if run := searcher.run_to(departures, found.sizes):
-            history = next(iter(searcher.comparison.departures(searcher.histories_in(run))))
+        found, searcher = self.found, self.searcher
+        histories = self.oracle.histories[: self.trials.used]
+        departures = searcher.comparison.departures(histories)
+        found.is_comparable = searcher.comparison.applies
+        if run := searcher.run_to(departures, found.begun):
+            history = searcher.comparison.departures(searcher.histories_in(run))[0]
             step = describe_action(run.steps[-1].action) if run.steps else f"{history.me} gets init"
             difference = searcher.comparison.shadow(history).difference
             found.departure = Incident(f"{step}, and {difference}", run)
             found.replays[RULES] = searcher.replay(run, history)
-        if not found.is_complete and not self._overran:
+        if not (found.is_comparable and (found.is_complete or self._overran)):
             return
         if not run:
             if found.is_complete and not self.oracle.limit:
                 self._match(searcher.comparison)
             return
         for variant in self.settings.family.variants(self.settings.size):
-            comparison = RuleComparison(variant, self.oracle.wire)
-            if not any(comparison.departures(histories)):
+            comparison = RuleComparison(variant, self.settings, self.oracle.wire.bodies)
+            if not any(comparison.shadow(each).difference for each in histories):
                 self._match(comparison)
                 return
+        found.has_own_algorithm = self._has_unknown_bodies and any(
+            each.answer and each.answer.leader is None for each in departures
+        )
+
+    @property
+    def _has_unknown_bodies(self) -> bool:
+        return bool(self._unread())
+
+    def _unread(self) -> list[str]:
+        return [
+            each.name
+            for each in claimed(self.searcher.recorded)
+            if each.needs == "meanings"
+            and self.found.properties[each.name].verdict == "not-checked"
+            and each.name not in self.settings.skipped
+        ]
 
     def _match(self, comparison: RuleComparison) -> None:
         """It keeps to these rules, so what its own bodies mean is known, and can be judged."""
-        found = self.found
+        found, self._legend = self.found, comparison
         found.variant = describe_protocol(comparison.protocol)
-        unread = [
-            each.name
-            for each in claimed(self.searcher.recorded)
-            if each.needs == "meanings" and found.properties[each.name].verdict == "not-checked"
-        ]
-        if unread and found.is_complete:
-            results = [self.searcher.reread(ids, comparison).properties for ids in found.sizes]
-            found.properties |= {name: _worst(*(x[name] for x in results)) for name in unread}
+        if (unread := self._unread()) and found.is_complete:
+            program = Foreign(self.searcher.sources, asks=False, legend=comparison)
+            results = [self.searcher.check(program, trial).properties for trial in found.finished]
+            found.properties |= {name: worst(*(x[name] for x in results)) for name in unread}
 
-    def _settle_verdicts(self) -> None:
-        found = self.found
-        for each in claimed(self.searcher.recorded):
-            found.properties[each.name] = self._settled(each, found.properties[each.name])
-        repeated = found.properties[ANNOUNCE_ONCE.name]
-        if repeated.verdict == "violated" and not self.settings.strict:
-            warning = (
-                f"{ANNOUNCE_ONCE.name} is violated{on_ring(repeated.trace)}: {repeated.reason}."
-            )
-            found.warnings = {ANNOUNCE_ONCE.name: warning} | found.warnings
-            found.properties[ANNOUNCE_ONCE.name] = dataclasses.replace(repeated, required=False)
+    def _judge_own_properties(self) -> None:
+        found, settings = self.found, self.settings
+        shows_exits = any(x.answer and x.answer.exited is not None for x in self.oracle.histories)
+        for each in [*settings.own, *[exits] * shows_exits]:
+            if each.name in settings.skipped:
+                skipped = PropertyResult("not-checked", each.sentence, SKIPPED, required=False)
+                found.properties[each.name] = skipped
+                continue
+            # A user's own may name the usual ids.
+            trials = [x for x in found.finished if each is exits or x.purpose != "awkward ids"]
+            results = list(own_results(self.searcher, each, trials, self._legend))
+            if sighted := [(trial, x) for trial, x in results if x.example]:
+                found.properties[each.name] = sighted[0][1]
+                continue
+            for trial, result in results:
+                self.trials.keep(trial, [(each.name, result)])
+            result = found.properties.get(each.name, PropertyResult("holds", each.sentence))
+            is_open = result.verdict == "not-checked" and not self.oracle.unreliable
+            found.properties[each.name] = result if is_open else self._settled(each, result)
 
     def _settled(self, each: Property, result: PropertyResult) -> PropertyResult:
         found, statement = self.found, result.statement
+        if each.name in self.settings.skipped:
+            return result
         if self.oracle.unreliable:
             return PropertyResult("inconclusive", statement, "its answers are unreliable")
         if result.trace:
             found.replays[each.name] = self.searcher.replay(result.trace)
+            if result.reason == each.step_failure:
+                reason = self.settings.naming.reworded(result.reason)
+                return dataclasses.replace(result, reason=reason)
         elif each.forbids_endless_runs and found.failure and self._overran:
             found.replays[each.name] = found.replays[WIRE]
-            return PropertyResult("violated", statement, *found.failure)
+            return PropertyResult("violated", statement, found.failure.reason, found.failure.trace)
         elif result.verdict == "not-checked":
             # The wire protocol leaves a program free to show no flag, and to have its own bodies.
             remedy = _OWN_BODIES if each.needs == "meanings" else _NO_FLAG
@@ -218,27 +207,108 @@ class Examination:
             return any(each.answer and each.answer.leader == each.me for each in guessed)
         return subject == AGREEMENT and bool(guessed)
 
-    def _add_notes(self) -> None:
+    def _weigh_traffic(self) -> None:
         found, settings = self.found, self.settings
+        # A program that keeps to the rules sends what they send.
+        if settings.is_hostile or found.misbehaviour or not found.departure:
+            return
+        is_akin = settings.family.is_taught and not found.has_own_algorithm
+        for trial in found.usual_trials:
+            sent = self.trials.results[trial].messages
+            if sent and (usual := self._standard_result(trial).messages):
+                most = usual.max * settings.elections
+                if sent.max > most * (1 if is_akin else _ANOTHER_ALGORITHM):
+                    found.warnings["extra-traffic"] = (
+                        f"On a ring of {len(trial.ids)} it sends up to {sent.max} messages, "
+                        f"where {settings.standard.name} sends at most {most}."
+                    )
+                    return
+
+    def _standard_result(self, trial: Trial) -> CheckResult:
+        """How the protocol itself does in one election on the same rings and conditions."""
+        rank, standard = self.settings.naming.merit, self.settings.standard
+        dead = tuple(map(rank, trial.scenario.dead))
+        scenario = dataclasses.replace(trial.scenario, dead=dead, elections=1, max_link=None)
+        ids, limits = tuple(map(rank, trial.ids)), Limits(max_memory=self.settings.max_memory)
+        return search(standard, ids, scenario, every_order=trial.every_order, limits=limits)
+
+    def _note_achievements(self) -> None:
+        """What it does get right, for the marks of a program that fails."""
+        found, histories = self.found, self.oracle.histories
+        if found or self.oracle.unreliable:
+            return
+        real = [trial for trial in found.usual_trials if len(trial.ids) > 1]
+        leading = [x for x in histories if x.answer and x.answer.leader == x.me]
+        sends = any(each.answer and each.answer.sends for each in histories)
+        if not (sends and self.searcher.run_to(leading, real)):
+            return
+        meanings = (self.searcher.recorded.meaning(x.last.body) for x in histories if x.last.body)
+        has_candidates = any(x is None or x.kind == "candidate" for x in meanings)
+        for each in [*claimed(self.searcher.recorded), *self.settings.own]:
+            result = found.properties[each.name]
+            if each.minds_the_best and not has_candidates:
+                continue
+            if result or (result.verdict == "inconclusive" and self._stands(each, real)):
+                found.achieved.add(each.name)
+        if found.misbehaviour or exits.name in found.traces:
+            found.achieved.discard(TERMINATION.name)
+        found.achieved |= {x for x in (WIRE, RULES) if found.checks.get(x)}
+
+    def _stands(self, each: Property, trials: list[Trial]) -> bool:
+        """Whether it is true of every run, as far as that goes before the program misbehaves."""
+        if not self.found.misbehaviour or each in self.settings.own:
+            return False
+        cut = [run for trial in trials if (run := self.trials.failing_runs.get(trial))]
+        if not (each.at_end and cut):
+            return True
+        # A run that goes past the budget is judged as one that stays as it is for ever.
+        return self._overran and not any(
+            each in run.final().judgement().unmet_if_endless for run in cut
+        )
+
+    def _add_notes(self) -> None:
+        found, settings, histories = self.found, self.settings, self.oracle.histories
         if settings.naming.are_words:
             found.notes.append(f"In the runs, {settings.naming.legend()}.")
-        timeouts = (each for each in self.oracle.histories if each.last.kind == "timeout")
+        found.notes += (
+            f'Its status has the key "{key}", which is not read. Is "{meant}" meant?'
+            for key, meant in sorted(self.oracle.wire.misspelt.items())
+        )
+        timeouts = (x for x in histories if x.last.kind == "timeout" and settings.family.is_taught)
         if any(each.firings(each.last.detail) > FIRINGS_A_ROUND for each in timeouts):
             found.notes.append(
                 f"Timers of one length fire in any order, but after each {FIRINGS_A_ROUND} "
                 "firings a timer waits for those that have fired less often."
             )
+        found.free_draws = FREE_DRAWS * any(each.last.kind == "draw" for each in histories)
+        found.notes += self._where_it_fails()
+        purposes = {trial.purpose for trial in self.trials.failed}
+        found.fails_only_with_more = bool(purposes) and "usual" not in purposes
         if not settings.is_hostile:
             return
         traces = {name: each.trace for name, each in found.properties.items() if each.trace}
-        rings = {trace.ring for trace in traces.values()}
-        theirs = {ring: self._standard_result(ring, every_order=False).traces for ring in rings}
-        if shared := [name for name, trace in traces.items() if name in theirs[trace.ring]]:
+        trials = {name: Trial(x.ring, x.system.scenario, False) for name, x in traces.items()}
+        theirs = {trial: self._standard_result(trial).traces for trial in set(trials.values())}
+        if shared := [name for name, trial in trials.items() if name in theirs[trial]]:
             found.notes.append(
                 f"The built-in {settings.standard.name} also violates {', '.join(shared)} on that "
                 "ring under these conditions, so following its rules is not enough here."
             )
 
-
-def _worst(*results: PropertyResult) -> PropertyResult:
-    return min(results, key=lambda each: _WORST_FIRST.index(each.verdict))
+    def _where_it_fails(self) -> list[str]:
+        failed, found = self.trials.failed, self.found
+        purposes = {trial.purpose for trial in failed}
+        if purposes == {"best dead"}:
+            return [
+                "It fails only with the best node dead, which this protocol is there to replace. "
+                "It holds with --dead none."
+            ]
+        if purposes == {"awkward ids"}:
+            return [
+                f"It fails only with ids such as {format_ring(failed[0].ids)}. An id may be any "
+                "integer of 32 bits: large, negative or 0."
+            ]
+        larger = [len(trial.ids) for trial in found.usual_trials if len(trial.ids) > 1]
+        if failed and larger and all(len(trial.ids) == 1 for trial in failed):
+            return [f"It fails only on a ring of one node, and on none of 2 to {max(larger)}."]
+        return []

@@ -1,5 +1,6 @@
 """A node's state is all that has happened to it. Whatever it hides follows from that."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from checker.conformance.misbehaviour import Misbehaviour
@@ -13,6 +14,7 @@ class NodeHistory:
     parent: "NodeHistory | None"
     last: Input
     lines: bytes  # for the last input; none where a new election is called
+    members: Collection[int]  # of the rings for which it was first asked
     answer: Reply | None = None
     failure: Misbehaviour | None = None
     spent: int = 0  # of the message budget

@@ -4,15 +4,17 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
+from checker.conformance.bodies import Body
 from checker.conformance.child import Child
 from checker.conformance.history import NodeHistory
-from checker.conformance.misbehaviour import Misbehaviour, late_output, quote
+from checker.conformance.misbehaviour import CONCURRENT, Misbehaviour, late_output, quote
 from checker.conformance.pool import Pool
-from checker.conformance.wire import Body, Reply, Wire, envelope
+from checker.conformance.wire import ANY_REQUEST, Destination, Reply, Wire, envelope
 
 MAX_LINES_A_STEP = 1000
 LAUNCH_ALLOWANCE = 3  # times the timeout, for the first answer
-_LINGER = 0.25  # seconds
+_LINGER, _PAUSE = 0.25, 0.03  # seconds
+_PACED_STEPS, _HURRIED_TRIES = 12, 3
 _RESET_ADVICE = ' It says "resettable": a later init must clear all of its state.'
 
 
@@ -30,7 +32,6 @@ class Interview:
         self.wire = wire
         self.timeout = timeout
         self.resettable: bool | None = None  # not known before its first answer
-        self.members: Collection[int] = ()  # of the present rings
         # The copies that wait at the end of a history, least recently used first.
         self._waiting: dict[NodeHistory, Child] = {}
 
@@ -67,8 +68,9 @@ class Interview:
         for history, child in self._waiting.items():
             for line in child.waiting_lines():
                 with suppress(Misbehaviour):  # a farewell that is no message does no harm
-                    envelope(line)
-                    raise Unreliable(history, self._with_tail(child, late_output(line)))
+                    if not self.wire.is_receipt(*envelope(line)):
+                        raise Unreliable(history, self._with_tail(child, late_output(line)))
+        self._waiting.clear()
         self.pool.require_no_orphans(children)
 
     def _take(self, history: NodeHistory) -> Child:
@@ -79,7 +81,8 @@ class Interview:
     def _require_silence(self, child: Child, history: NodeHistory) -> None:
         for line in child.waiting_lines():
             try:
-                envelope(line)
+                if self.wire.is_receipt(*envelope(line)):
+                    continue
                 failure = late_output(line)
             except Misbehaviour as error:
                 failure = error
@@ -113,27 +116,31 @@ class Interview:
     def _read(self, child: Child, step: NodeHistory, timeout: float, used: bool) -> Reply:
         deadline = time.monotonic() + timeout
         awaits_init, resettable = step.parent is None, False
-        sends: list[tuple[int | None, Body]] = []
+        sends: list[tuple[Destination, Body]] = []
+        is_called = False  # whether it takes its inputs for remote calls
         for _ in range(MAX_LINES_A_STEP):
             line = child.next_line(deadline, timeout)
             if not line.strip():
                 continue
             read = self.wire.read(step.me, line)
-            if isinstance(read, bool):
+            if read is None:
+                is_called = True
+            elif isinstance(read, bool):
                 if not awaits_init:
                     raise late_output(line)
                 awaits_init, resettable = False, read
             elif awaits_init and used:
                 raise late_output(line) if not isinstance(read, Reply) else _no_init_ok(line)
             elif not isinstance(read, Reply):
-                _require_allowed(step, read[0], self.members, line)
+                _require_allowed(step, read[0], line)
                 sends.append(read)
             elif awaits_init:
                 raise _no_init_ok(line)
             else:
-                if step.parent is None:
-                    self._require_no_leader(step.me, read.leader, line)
-                return Reply(tuple(sends), read.leader, read.participant, read.timers, resettable)
+                self._require_sense(step, read, line)
+                if is_called and self.wire.family.knows == "successor":
+                    sends = [(to, self._unnumbered(step.me, body)) for to, body in sends]
+                return read._replace(sends=tuple(sends), resettable=resettable)
         raise Misbehaviour(
             "flood",
             f"floods stdout, past the limit of {MAX_LINES_A_STEP:,} lines in one step. The last "
@@ -141,12 +148,31 @@ class Interview:
             "Is it sending in an endless loop?",
         )
 
-    def _require_no_leader(self, me: int, leader: int | None, line: bytes) -> None:
+    def _unnumbered(self, me: int, body: Body) -> Body:
+        """A call's number only routes its reply, which is dropped. Each would be a new history."""
+        sent = body.to_json()
+        return (
+            self.wire.bodies.sent_by(me, sent | {"msg_id": ANY_REQUEST})
+            if "msg_id" in sent
+            else body
+        )
+
+    def _require_sense(self, step: NodeHistory, reply: Reply, line: bytes) -> None:
+        if any(x.watches not in (None, *step.members) for x in reply.timers):
+            what = f"watches a node that is not in this ring, in {quote(line)}"
+            raise Misbehaviour("bad-output", what, "Take the peers from node_ids in init.")
+        if step.parent is not None:
+            return
+        if reply.draw:
+            what = f"asks for a draw straight after init, in {quote(line)}"
+            raise Misbehaviour("bad-output", what, "Draw when start or a message arrives.")
         # A node that is told its peers may see at once that it has won.
-        if leader is not None and not (self.wire.family.addressed and leader == me):
+        if reply.leader is not None and not (
+            self.wire.family.addressed and reply.leader == step.me
+        ):
             raise Misbehaviour(
                 "bad-output",
-                f"shows leader {leader} straight after init, in {quote(line)}",
+                f"shows leader {reply.leader} straight after init, in {quote(line)}",
                 'While no leader is known, write "leader":null, and not -1, 0 or its own id.',
             )
 
@@ -164,16 +190,36 @@ class Interview:
         return failure
 
     def _two_ways(self, history: NodeHistory, first: str, second: str, stderr: str) -> Unreliable:
-        failure = Misbehaviour(
-            "not-deterministic",
-            f"is not deterministic: given the same lines, it once {first}, and once {second}",
+        cause = (
             "An answer may depend only on the lines since init: no clock, random number, process "
-            "id or file. Output that comes late, from a thread or a timer, looks the same."
-            + _RESET_ADVICE
-            * bool(self.resettable),
-        )
+            "id or file. Output that comes late, as under concurrent dispatch, looks the same."
+        ) + _RESET_ADVICE * bool(self.resettable)
+        if self._needs_time(history):
+            cause = f"With a pause after each line, its answers are steady. {CONCURRENT}"
+        what = f"is not deterministic: given the same lines, it once {first}, and once {second}"
+        failure = Misbehaviour("not-deterministic", what, cause)
         failure.stderr = stderr
         return Unreliable(history, failure)
+
+    def _needs_time(self, history: NodeHistory) -> bool:
+        """Whether fresh copies agree while the lines come slowly, and differ when they do not."""
+        slowly = self._replies(history, _PAUSE)
+        steady = slowly is not None and slowly == self._replies(history, _PAUSE)
+        return steady and any(self._replies(history, 0) != slowly for _ in range(_HURRIED_TRIES))
+
+    def _replies(self, history: NodeHistory, pause: float) -> list[Reply] | None:
+        child, replies = self.pool.fresh(), []
+        try:
+            for step in history.steps()[:_PACED_STEPS]:
+                for line in step.lines.splitlines(keepends=True):
+                    child.give(line)
+                    time.sleep(pause * (1 if step.parent else LAUNCH_ALLOWANCE))
+                replies.append(self._read(child, step, self.timeout * LAUNCH_ALLOWANCE, used=False))
+        except Misbehaviour:
+            return None
+        finally:
+            self.pool.discard(child)
+        return replies
 
 
 def _looks_finished(history: NodeHistory) -> bool:
@@ -188,16 +234,14 @@ def _no_init_ok(line: bytes) -> Misbehaviour:
     return Misbehaviour(
         "bad-output",
         f"wrote {quote(line)} without having answered init",
-        "Reply init_ok to each init, and handle lines one at a time, in order.",
+        f"Reply init_ok to each init. If it does, the reply was overtaken. {CONCURRENT}",
     )
 
 
-def _require_allowed(
-    step: NodeHistory, to: int | None, members: Collection[int], line: bytes
-) -> None:
+def _require_allowed(step: NodeHistory, to: Destination, line: bytes) -> None:
     if step.parent is None:
         cause = "Send nothing until start or a message arrives: the kit decides who starts."
         raise Misbehaviour("bad-output", f"sent {quote(line)} on init", cause)
-    if to is not None and to not in members:
+    if isinstance(to, int) and to not in step.members:
         what = f"sent {quote(line)} to a node that is not in this ring"
         raise Misbehaviour("bad-output", what, "Take the peers from node_ids in init.")

@@ -14,6 +14,11 @@ Kind: TypeAlias = Literal[
     "leaves-children",
 ]
 
+CONCURRENT = (
+    "The cause is concurrent dispatch: a thread, a goroutine or a real timer handles a line while "
+    "the next is read, as in Maelstrom's Go, Ruby and Clojure libraries. Handle one line at a "
+    "time, and finish its sends before reading the next."
+)
 _QUOTED = 300
 
 
@@ -35,6 +40,5 @@ def late_output(line: bytes) -> Misbehaviour:
     return Misbehaviour(
         "late-output",
         f"wrote {quote(line)} late, after its reply to status had ended the step",
-        "Handle one line at a time, and finish its sends before reading the next. Threads, real "
-        "timers and some Maelstrom client libraries do not.",
+        CONCURRENT,
     )

@@ -11,6 +11,16 @@ Uid: TypeAlias = int | str
 
 # As text, 9 beats 10 and 100. And 0 is false in many languages.
 DEFAULT_IDS = (9, 10, 100, 0, 25, 7, 64, 3, 1000, 42)
+# What those let pass. A ring of k has the first k of a row.
+AWKWARD_IDS = (
+    (1000, 100, 2_000_000_001),  # too large for a byte, and for a float's digits. And 100 loses
+    (-7, -300, 0),  # below any "no id yet"
+    (0, -7),  # the winner is false
+    (257, 0),  # and so it is if the smallest wins
+)
+_PAIRS = (" > ", " < "), ("larger", "smaller"), ("largest", "smallest"), ("higher", "lower")
+_OPPOSITES = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
+_RANKING_WORD = re.compile("|".join(_OPPOSITES))
 
 
 def parse_uids(ids: str | Iterable[Uid]) -> tuple[Uid, ...]:
@@ -29,6 +39,7 @@ def parse_uids(ids: str | Iterable[Uid]) -> tuple[Uid, ...]:
 
 class Naming:
     def __init__(self, uids: tuple[Uid, ...], as_text: bool, smallest_wins: bool) -> None:
+        self.is_plain = not (as_text or smallest_wins or isinstance(uids[0], str))
         self.are_words = isinstance(uids[0], str)
         self.are_text = as_text or self.are_words
         self._sign = -1 if smallest_wins else 1
@@ -56,9 +67,13 @@ class Naming:
     def merit(self, id: int) -> int:
         return self._sign * (self._places[id] if self.are_text else id)
 
+    def reworded(self, text: str) -> str:
+        """A rule, which is written for the largest id to win, as it is for these ids."""
+        return _RANKING_WORD.sub(lambda x: _OPPOSITES[x[0]], text) if self._sign < 0 else text
+
     def ranked(self, id: int) -> int:
         """The id as a built-in protocol has to see it: greater is better."""
-        return _Ranked(id, self.merit(id)) if self.are_text or self._sign < 0 else id
+        return id if self.is_plain else _Ranked(id, self.merit(id))
 
     def legend(self) -> str:
         return ", ".join(f"{id} is {uid}" for id, uid in sorted(self._uids.items()))

@@ -1,6 +1,5 @@
 """The running copies of a program: launching them ahead, keeping them, and ending them all."""
 
-import secrets
 import threading
 import time
 from collections import deque
@@ -10,7 +9,8 @@ import psutil
 
 from checker.conformance.child import Child
 from checker.conformance.misbehaviour import Misbehaviour, quote
-from checker.conformance.programs import MARK, Program
+from checker.conformance.programs import Program
+from checker.conformance.strays import Descendants
 from checker.limits import usable_cores
 
 _MEMORY = 256_000_000  # for all copies together
@@ -30,8 +30,7 @@ class Pool:
         self._spares_wanted = 0
         self._spares: deque[Child] = deque()
         self._running: set[Child] = set()
-        self._token = secrets.token_hex(8)
-        self._older = set(psutil.pids())
+        self._descendants = Descendants()
         self._closed = False
         self._lock = threading.RLock()
 
@@ -52,7 +51,8 @@ class Pool:
                 raise Closed
             while len(self._spares) <= self._spares_wanted:
                 self.launches += 1
-                self._spares.append(Child(self.program.launch, f"{self._token}-{self.launches}"))
+                mark = f"{self._descendants.mark}-{self.launches}"
+                self._spares.append(Child(self.program.launch, mark))
                 self._running.add(self._spares[-1])
             return self._spares.popleft()
 
@@ -74,7 +74,9 @@ class Pool:
     def require_no_orphans(self, children: list[Child]) -> None:
         marks = {child.mark for child in children if child.has_exited}
         deadline = time.monotonic() + _GRACE
-        while orphans := [process for process, mark in self._marked() if mark in marks]:
+        while orphans := [
+            process for process, mark in self._descendants.running() if mark in marks
+        ]:
             if time.monotonic() > deadline:
                 with suppress(psutil.Error):
                     raise Misbehaviour(
@@ -97,25 +99,8 @@ class Pool:
                         doomed += psutil.Process(child.pid).children(recursive=True)
             for child in self._running:
                 child.kill()
-        deadline = time.monotonic() + _GRACE
-        while doomed := doomed + [process for process, _ in self._marked()]:
-            for process in doomed:
-                with suppress(psutil.Error):
-                    process.kill()
-            doomed = []
-            if time.monotonic() > deadline:
-                break
+        self._descendants.kill(*doomed)
 
     def close(self) -> None:
         for child in list(self._running):
             self.discard(child)
-
-    def _marked(self) -> list[tuple[psutil.Process, str]]:
-        """The running processes that descend from one of this pool's launches."""
-        found = []
-        for pid in set(psutil.pids()) - self._older:
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                if (mark := process.environ().get(MARK, "")).startswith(self._token):
-                    found.append((process, mark))
-        return found

@@ -10,21 +10,19 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn, TypeAlias
 
+from checker.conformance.strays import MARK
 from checker.conformance.wire import KIT, NEXT
 from spec.errors import InputError
-
-# Every process that a program starts inherits this, which is how the kit finds what is left.
-MARK = "RINGCHECK_LAUNCH"
 
 ProgramLike: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | type
 
 
 class Command:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], name: str = "") -> None:
         if not words or not words[0]:
             raise InputError("give the command that runs the node, as in `-- python node.py`.")
         self.words = list(words)
-        self.name = shlex.join(words)
+        self.name = name or shlex.join(words)
 
     def launch(self, pipes: tuple[int, int, int], mark: str) -> int:
         try:
@@ -120,10 +118,12 @@ class NodeClass:
 Program: TypeAlias = Command | NodeClass
 
 
-def as_program(program: ProgramLike) -> Program:
+def as_program(program: ProgramLike | Command) -> Program:
     """A string is split as a shell would split it."""
     if os.name != "posix":
         raise InputError("the conformance kit needs Linux, macOS or WSL.")
+    if isinstance(program, Command):
+        return program
     if isinstance(program, type):
         return NodeClass(program)
     if isinstance(program, str):

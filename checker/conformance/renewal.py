@@ -6,9 +6,9 @@ Its status cannot say, so each input is judged by what it did to the node while 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+from checker.conformance.bodies import Body
 from checker.conformance.history import NodeHistory
 from checker.conformance.rule_comparison import RuleComparison
-from checker.conformance.wire import Body
 
 
 class Renewals:
@@ -55,7 +55,7 @@ class Renewals:
 
     def _is_announcement(self, body: Body) -> bool | None:
         """None for a body that is not standard."""
-        standard = self._comparison.wire.standard_form(body)
+        standard = self._comparison.bodies.standard_form(body)
         if standard is None:
             return None
         meaning = self._comparison.protocol.meaning(standard)

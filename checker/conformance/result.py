@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from checker.conformance.misbehaviour import Misbehaviour
 from checker.conformance.programs import Program
-from checker.conformance.settings import Settings
+from checker.conformance.settings import Settings, Trial
 from checker.verdicts import UNFINISHED, PropertyResult, Result, idle_fault
 from model.files.trace_file import trace_to_json
-from model.rings import Ring, format_ring
+from model.rings import format_ring
 from model.runs.trace import Trace
 from model.system import System
 from model.text import counted
@@ -32,6 +32,7 @@ class Replay(NamedTuple):
 class Incident(NamedTuple):
     reason: str
     trace: Trace | None
+    how: Misbehaviour | None = None
 
 
 @dataclass(repr=False)
@@ -39,8 +40,13 @@ class Conformance(Result):
     program: Program
     settings: Settings
     properties: dict[str, PropertyResult] = field(default_factory=dict)
-    misbehaviour: Misbehaviour | None = None
     failure: Incident | None = None  # where it misbehaved
+    # For a check that fails on a ring of one: how it does on the smallest real ring.
+    sequels: dict[str, Incident] = field(default_factory=dict)
+    fails_only_with_more: bool = False  # that is with awkward ids, or with the best node dead
+    holds_with: str | None = None  # other options, as they are typed
+    is_comparable: bool = True  # with the standard rules, step by step
+    has_own_algorithm: bool = False
     variant: str | None = None  # the built-in protocol that it matches, step by step
     departure: Incident | None = None  # the first step that leaves the standard rules
     warnings: dict[str, str] = field(default_factory=dict)
@@ -49,14 +55,35 @@ class Conformance(Result):
     incomplete: str | None = None
     idle_faults: tuple[str, ...] = ()
     system: System | None = None  # the largest ring, on the recorded answers, if they cover it
-    elects: bool = False  # whether any node ever holds itself leader
-    sizes: list[Ring] = field(default_factory=list)  # the ids of each size that was begun
+    achieved: set[str] = field(default_factory=set)  # what it gets right, if it fails
+    begun: list[Trial] = field(default_factory=list)
+    finished: list[Trial] = field(default_factory=list)
+    given_up: int | None = None  # a size that nobody asked for, and that was too much
+    free_draws: int = 0
+    seconds: float = 0
     rings: int = 0
     states: int = 0
     transitions: int = 0
     histories: int = 0
     launches: int = 0
     resettable: bool = False
+
+    @property
+    def misbehaviour(self) -> Misbehaviour | None:
+        return self.failure.how if self.failure else None
+
+    @property
+    def earned(self) -> set[str]:
+        return self.achieved
+
+    @property
+    def usual_trials(self) -> list[Trial]:
+        return [trial for trial in self.finished if trial.purpose == "usual"]
+
+    @property
+    def size(self) -> int:
+        """Of the largest ring that the verdict is about."""
+        return self.given_up - 1 if self.given_up else self.settings.size
 
     @property
     def checks(self) -> dict[str, PropertyResult]:
@@ -67,6 +94,10 @@ class Conformance(Result):
         if self.settings.strict:
             statement = f"each step is that of {self.settings.standard.name}"
             checks[RULES] = self._check(statement, self.departure, not self.is_complete)
+            if not self.is_comparable:
+                checks[RULES] = PropertyResult(
+                    "not-checked", statement, "a draw cannot be compared"
+                )
         return checks
 
     @staticmethod
@@ -95,25 +126,41 @@ class Conformance(Result):
             f"{counted(self.transitions, 'transition')}; {histories} asked in {launches}"
         )
         if self.incomplete:
-            yield f"{self.incomplete} The search stopped at rings of {len(self.sizes[-1])}."
+            yield f"{self.incomplete} The search stopped at rings of {len(self.begun[-1].ids)}."
+        if self.given_up:
+            yield (
+                f"Rings of up to {self.size} were finished. Those of {self.given_up} have too many "
+                f"histories to finish unasked: give --n {self.given_up}."
+            )
         yield from self.doubts
         yield from self.notes
+        if self.holds_with:
+            yield f"If that is how it is meant, declare it: it holds with {self.holds_with}."
 
     @property
     def traces(self) -> dict[str, Trace]:
         found = {name: each.trace for name, each in self.checks.items()}
+        found |= {on_a_real_ring(name): each.trace for name, each in self.sequels.items()}
         found[RULES] = self.departure and self.departure.trace
         return {name: trace for name, trace in found.items() if trace}
 
     @property
     def scope(self) -> str:
-        settings, ids = self.settings, self.settings.naming.ids
+        settings, ids = self.settings, self.settings.usual_ids[: self.size]
         uids = ",".join(str(settings.naming.uid(id)) for id in ids)
-        smallest = len(settings.id_sets[0])
+        smallest = len(next(settings.trials()).ids)
         sizes = f"{smallest} to {len(ids)}" if smallest < len(ids) else str(smallest)
-        rings = f"ring {uids}" if settings.ring else f"every ring of {sizes} (ids {uids})"
-        conditions = ", ".join([settings.scenario(ids).describe(), *settings.declarations()])
-        return f"`{self.program.name}` as {settings.protocol} on {rings}; {conditions}"
+        rings = f"ring {uids}" if settings.ring else f"every ring of {sizes}"
+        rings += f" (ids {uids})" * (not settings.ring and not settings.standard.anonymous)
+        purposes = {trial.purpose for trial in self.begun}
+        rings += ", and small rings of awkward ids" * ("awkward ids" in purposes)
+        conditions = settings.describe()
+        conditions += "; and without faults, with the best node dead" * ("best dead" in purposes)
+        if self.free_draws:
+            conditions += f"; every value of each node's first {counted(self.free_draws, 'draw')}, "
+            conditions += "and then fixed values that break ties"
+        name = settings.family.protocol.name
+        return f"`{self.program.name}` as {name} on {rings}; {conditions}"
 
     def recipes(self, name: str) -> Iterator[str]:
         """How to see again what the node that is most to blame for a failure did."""
@@ -123,14 +170,11 @@ class Conformance(Result):
             yield self.program.recipe(replay.inputs[replay.culprit])
 
     def to_json(self) -> dict[str, Any]:
-        failure = self._finding_json(WIRE, self.failure)
-        if failure and (how := self.misbehaviour):
-            failure |= {"kind": how.kind, "cause": how.cause, "stderr": how.stderr}
         return {
             "verdict": self.verdict,
             "scope": self.scope,
-            "protocol": self.settings.protocol,
-            "n": self.settings.size,
+            "protocol": self.settings.family.protocol.name,
+            "n": self.size,
             "rings": self.rings,
             "states": self.states,
             "transitions": self.transitions,
@@ -140,7 +184,12 @@ class Conformance(Result):
             "incomplete": self.incomplete,
             "variant": self.variant,
             "departure": self._finding_json(RULES, self.departure),
-            "failure": failure,
+            "failure": self._finding_json(WIRE, self.failure),
+            "on_a_real_ring": {
+                name: self._finding_json(on_a_real_ring(name), each)
+                for name, each in self.sequels.items()
+            },
+            "holds_with": self.holds_with,
             "warnings": list(self.warnings),
             "notes": [*self.warnings.values(), *self.doubts, *self.notes],
             "properties": {
@@ -156,8 +205,16 @@ class Conformance(Result):
         if finding is None:
             return None
         trace = finding.trace and trace_to_json(finding.trace)
-        return {"reason": finding.reason, "trace": trace} | self._replay_json(name)
+        encoded = {"reason": finding.reason, "trace": trace} | self._replay_json(name)
+        if how := finding.how:
+            encoded |= {"kind": how.kind, "cause": how.cause, "stderr": how.stderr}
+        return encoded
 
 
 def on_ring(trace: Trace | None) -> str:
     return f" on ring {format_ring(trace.ring)}" if trace else ""
+
+
+def on_a_real_ring(name: str) -> str:
+    """The name of a check's second counterexample."""
+    return f"{name}-on-a-real-ring"

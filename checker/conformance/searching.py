@@ -1,64 +1,84 @@
 """Runs the explorer on a program's answers."""
 
 import dataclasses
-from collections.abc import Callable, Collection
+import math
+import random
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import Any, TypeAlias
 
-from checker.conformance.foreign import Foreign, ForeignState, aim_at
+from checker.conformance.foreign import Foreign, ForeignState, Sources, aim_at
 from checker.conformance.history import NodeHistory
 from checker.conformance.oracle import Oracle
 from checker.conformance.renewal import Renewals
 from checker.conformance.result import Replay
 from checker.conformance.rule_comparison import RuleComparison
+from checker.conformance.settings import Settings, Trial
 from checker.explore.result import CheckResult, Shortfall
 from checker.explore.search import search
 from checker.limits import Limits
-from model.rings import Ring
+from model.handlers import Handlers
+from model.rings import arrangements
+from model.runs.execution import Execution
 from model.runs.simulator import simulate
 from model.runs.trace import Trace
 from model.setting import GOAL_UNREACHED
 from model.system import System
-from spec.protocol import Protocol
 
 # Takes the size of ring that is being searched, and the number of histories so far.
 OnProgress: TypeAlias = Callable[[int, int], None]
+_HISTORIES_BEFORE_DEEP_RUNS, _DEEP_RUNS = 2000, 30
+_FAULT = 0.1  # its weight in a deep run, beside a step that has to happen
 
 
 class Searcher:
-    def __init__(self, oracle: Oracle, on_progress: OnProgress | None) -> None:
-        self.oracle = oracle
-        self.settings = oracle.settings
-        self.comparison = RuleComparison(self.settings.standard, oracle.wire)
+    def __init__(self, oracle: Oracle, settings: Settings, on_progress: OnProgress | None) -> None:
+        self.oracle, self.settings = oracle, settings
+        self.comparison = RuleComparison(settings.standard, settings, oracle.wire.bodies)
         self.renewals = Renewals(oracle.histories, self.comparison)
-        self._sources = oracle, self.comparison, self.renewals
-        self.recorded = Foreign(*self._sources, asks=False)
+        self.sources = Sources(settings, oracle, self.comparison, self.renewals)
+        self.recorded = Foreign(self.sources, asks=False)
         self._on_progress = on_progress
 
-    def search(self, ids: Ring) -> tuple[CheckResult, Trace | None]:
-        """The result for the rings of these ids, and the shortest run to a misbehaviour."""
-        if self.settings.elections > 1:  # the later ones are read in the light of the first
-            self.oracle.open(ids)
-            self._check(Foreign(*self._sources), ids, count=False, elections=1)
+    def search(self, trial: Trial) -> tuple[CheckResult, Trace | None]:
+        """The result of a trial, and the shortest run to a misbehaviour."""
+        oracle, asking = self.oracle, Foreign(self.sources)
+        if trial.scenario.elections > 1:  # the later ones are read in the light of the first
+            oracle.open(trial.ids)
+            self.check(asking, trial, elections=1)
+        pause_after = math.inf if oracle.forgives else _HISTORIES_BEFORE_DEEP_RUNS
         while True:
-            self.oracle.open(ids)
-            result = self._check(Foreign(*self._sources), ids)
-            if self.oracle.unreliable:
-                so_far = [each for each in self.settings.id_sets if len(each) <= len(ids)]
-                return result, self.run_to([self.oracle.unreliable.history], so_far)
+            oracle.open(trial.ids, pause_after)
+            result = self.check(asking, trial, count=None)
+            is_whole = oracle.is_open
+            if oracle.is_paused:
+                oracle.open(trial.ids, pause_after := math.inf)
+                self._run_deep(asking, trial)
+            if oracle.unreliable:
+                return result, self.run_to([oracle.unreliable.history], [trial])
             # The explorer also asks about timers that no run lets fire. A failure there is none.
-            run = self.run_to(self.oracle.failed, [ids])
-            if run or self.oracle.is_open or self.oracle.limit:
+            run = self.run_to(oracle.failed, [trial])
+            if run or is_whole or oracle.limit or oracle.is_spent:
                 return result, run
 
-    def reread(self, ids: Ring, legend: RuleComparison) -> CheckResult:
-        """Searches the recorded answers, with each body taken for the message it stands for."""
-        return self._check(Foreign(*self._sources, asks=False, legend=legend), ids, count=False)
+    def _run_deep(self, asking: Foreign, trial: Trial) -> None:
+        """Takes random runs to their ends. A search in breadth may never get to a long one."""
+        oracle, chance, handlers = self.oracle, random.Random(0), Handlers(asking)
+        rings = list(islice(arrangements(trial.ids), 24)) if trial.every_order else [trial.ids]
+        for _ in range(_DEEP_RUNS * (1 + 4 * bool(trial.scenario.budgets))):
+            run = Execution(System(handlers, chance.choice(rings), trial.scenario, aim_at()))
+            while oracle.is_open and not oracle.is_out_of_time() and (options := run.options()):
+                weights = [1 if x.obligatory or x.kind == "start" else _FAULT for x in options]
+                if (step := chance.choices(options, weights)[0]).bound:
+                    break
+                run.take(step)
+                if not step.obligatory and not step.handled and chance.random() < _FAULT:
+                    break  # such steps may go on for ever
 
-    def run_to(self, targets: Collection[NodeHistory], id_sets: Collection[Ring]) -> Trace | None:
+    def run_to(self, targets: Collection[NodeHistory], trials: Iterable[Trial]) -> Trace | None:
         """The shortest run on the smallest ring that takes a node through one of the histories."""
-        for ids in id_sets if targets else ():
-            result = self._check(self.recorded, ids, count=False, targets=targets)
+        for trial in trials if targets else ():
+            result = self.check(self.recorded, trial, targets=targets)
             if found := result.traces.get(GOAL_UNREACHED.name):
                 system = System(self.recorded, found.ring, found.system.scenario, aim_at())
                 return Trace.of(system, (step.action for step in found.steps))
@@ -74,30 +94,32 @@ class Searcher:
         if not due or set.intersection(*due) <= {step.action for step in run.steps[half:]}:
             return False
         self.oracle.open(run.ring)
-        system = System(Foreign(*self._sources), run.ring, run.system.scenario, aim_at())
+        system = System(Foreign(self.sources), run.ring, run.system.scenario, aim_at())
         fair = simulate(system, after=run.steps[:half])
         return not any(step.obligatory for step in fair.final().options())
 
-    def _check(
+    def check(
         self,
-        protocol: Protocol[Any],
-        ids: Ring,
-        count: bool | None = None,
+        protocol: Foreign,
+        trial: Trial,
+        count: bool | None = False,
         targets: Collection[NodeHistory] = (),
         **changes: Any,
     ) -> CheckResult:
         report = self._on_progress or (lambda size, histories: None)
         result = search(
             protocol,
-            ids,
-            dataclasses.replace(self.settings.scenario(ids), **changes),
-            every_order=self.settings.ring is None,
+            trial.ids,
+            dataclasses.replace(trial.scenario, **changes),
+            every_order=trial.every_order,
             aim=aim_at(targets),
-            deadline=self.oracle.deadline,
+            deadline=min(
+                self.oracle.deadline, self.oracle.ration_ends if protocol.asks else math.inf
+            ),
             limits=Limits(max_memory=self.settings.max_memory),
             count=count,
             workers=1,  # so that histories are asked in the same order on every run
-            on_progress=lambda _: report(len(ids), len(self.oracle.histories)),
+            on_progress=lambda _: report(len(trial.ids), len(self.oracle.histories)),
         )
         if result.interrupted:
             raise KeyboardInterrupt

@@ -1,70 +1,80 @@
 """The wire protocol: the lines that a program is given, and what its own lines mean."""
 
-import dataclasses
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
-from checker.conformance.families import Family
+from checker.conformance.bodies import Bodies, Body, compact
 from checker.conformance.misbehaviour import Misbehaviour, quote
-from checker.conformance.naming import Naming
+from checker.conformance.settings import Settings
 from model.values import show
-from spec.protocol import Message, Setup, Timer
+from model.vetting import answers
+from spec.facts import ANOTHER
+from spec.protocol import LEFT, RIGHT, Setup, Side, Timer
 
 KIT = "c0"
-NEXT = "next"
+NEXT, PREVIOUS = "next", "prev"
+RESOURCE: Final = "resource"
 MAX_TIMERS = 20
-MAX_TIMER_LENGTH = 10
+MAX_TIMER_LENGTH = 10  # in the protocols that courses teach
+MAX_DRAW = 10
+ANY_REQUEST = 3  # the msg_id of a line that needs no reply
 _MSG_IDS = {"init_ok": 1, "status_ok": 2}
-_SHOWN = 100
+_SIDES = {LEFT.value: LEFT, PREVIOUS: LEFT, RIGHT.value: RIGHT, NEXT: RIGHT}
+_OPTIONAL_KEYS = "participant", "exited", "timers"
 _ENVELOPE = '{"src":"n9","dest":"next","body":{...}}'
 
-
-@dataclass(frozen=True, slots=True)
-class Body:
-    """A message between two nodes."""
-
-    text: str
-    label: str
-    sender: int | None  # None on a plain ring, where it always comes from `prev`
-
-    def __str__(self) -> str:
-        return self.label
-
-    def to_json(self) -> Any:
-        return json.loads(self.text)
+Destination: TypeAlias = int | Side | Literal["resource"] | None  # None is the successor
 
 
 class Input(NamedTuple):
     """What happens to a node in one step."""
 
-    kind: Literal["init", "start", "receive", "timeout", "send_failed", "membership", "election"]
+    kind: Literal[
+        "init",
+        "start",
+        "receive",
+        "timeout",
+        "send_failed",
+        "membership",
+        "election",
+        "recover",
+        "draw",
+    ]
     body: Body | None = None
-    detail: Any = None  # a Setup, an election's number, a timer's name, or who did not acknowledge
+    # A Setup, an election's number, a side, a timer's name, who did not acknowledge, what was
+    # stored, or what was drawn.
+    detail: Any = None
 
 
 class Reply(NamedTuple):
     """All that a node shows of one step."""
 
-    sends: tuple[tuple[int | None, Body], ...]  # with the receiver; None is the successor
+    sends: tuple[tuple[Destination, Body], ...]
     leader: int | None
     participant: bool | None
     timers: tuple[Timer, ...]
     resettable: bool = False
+    exited: bool | None = None
+    draw: int = 0  # it asks for a number from 1 to this
+    epoch: int = 0
+    heartbeat: Body | None = None
+    stable: str | None = None  # as JSON
+    status: str = ""  # all of it as JSON, if a property of the user's may read it
 
     def __str__(self) -> str:
-        sends = [body.text + ("" if to is None else f" to {to}") for to, body in self.sends]
+        sends = [body.text + to_whom(to) for to, body in self.sends]
         shown = f"leader {show(self.leader)}"
         shown += "" if self.participant is None else f", participant {show(self.participant)}"
         shown += "".join(f", timer {timer.name}" for timer in self.timers)
         shown += ", resettable" * self.resettable
+        shown += "".join(f", {x} {getattr(self, x)}" for x in self._fields[5:] if getattr(self, x))
         return f"sent {quote(' '.join(sends)) if sends else 'nothing'} and showed {shown}"
 
 
-def _compact(value: object, sort_keys: bool = False) -> str:
-    return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys)
+def to_whom(to: Destination) -> str:
+    return "" if to is None else f" to the {to.value}" if isinstance(to, Side) else f" to {to}"
 
 
 def _bad(line: bytes, problem: str, cause: str) -> Misbehaviour:
@@ -93,139 +103,178 @@ def envelope(line: bytes) -> tuple[str, dict[str, Any]]:
 
 
 class Wire:
-    def __init__(self, family: Family, naming: Naming) -> None:
-        self.family = family
-        self.naming = naming
-        self.stored_bytes = 0
-        self._ids = {naming.name(id): id for id in naming.ids}
-        self._types = {kind.__name__.lower(): kind for kind in family.messages}
-        self._spellings: dict[str, str] = {}
+    def __init__(self, settings: Settings) -> None:
+        self.family, self.naming = settings.family, settings.naming
+        self.bodies = Bodies(self.family, self.naming)
+        self.misspelt: dict[str, str] = {}  # keys of a status that are nearly one of ours
+        self._protocol, self._keeps_status = settings.standard, bool(settings.own)
+        self._ids = {self.naming.name(id): id for id in self.naming.ids}
         # Histories share their beginnings, so most lines have been seen before.
         self.read = lru_cache(4096)(self._read)
         self.lines = lru_cache(4096)(self._lines)
 
+    def _name(self, id: int) -> str:
+        return "n0" if self._protocol.anonymous else self.naming.name(id)
+
     def _lines(self, me: int, given: Input) -> bytes:
         """An input, and the `status` whose reply ends the step."""
-        source, to = KIT, self.naming.name(me)
         if given.kind == "receive" and given.body:
-            source = "prev" if given.body.sender is None else self.naming.name(given.body.sender)
+            sender, body = given.body.sender, given.body.to_json()
+            unnamed = given.detail.value if given.detail else PREVIOUS
+            source = unnamed if sender is None else self._name(sender)
+        else:
+            number = _MSG_IDS["init_ok"] if given.kind == "init" else ANY_REQUEST
+            source, body = KIT, {"type": given.kind, "msg_id": number} | self._details(me, given)
         status = {"type": "status", "msg_id": _MSG_IDS["status_ok"]}
         return "".join(
-            _compact({"src": src, "dest": to, "body": body}) + "\n"
-            for src, body in ((source, self._body_for(me, given)), (KIT, status))
+            compact({"src": src, "dest": self._name(me), "body": each}) + "\n"
+            for src, each in ((source, body), (KIT, status))
         ).encode()
 
-    def _body_for(self, me: int, given: Input) -> Any:
+    def _details(self, me: int, given: Input) -> dict[str, Any]:
         kind, body, detail = given
         match kind:
             case "init":
-                head = {"type": kind, "msg_id": _MSG_IDS["init_ok"]}
-                return head | {"node_id": self.naming.name(me)} | self._briefing(me, detail)
+                return {"node_id": self._name(me)} | self._briefing(me, detail)
             case "membership":
-                return {"type": kind} | self._briefing(me, detail)
-            case "start":
-                return {"type": kind} | ({"election": detail} if detail > 1 else {})
+                return self._briefing(me, detail)
+            case "start" if detail > 1:
+                return {"election": detail}
             case "timeout":
-                return {"type": kind, "name": detail}
+                return {"name": detail}
             case "send_failed" if body:
-                return {"type": kind, "dest": self.naming.name(detail), "message": body.to_json()}
-        return body and body.to_json()
+                return {"dest": self._name(detail), "message": body.to_json()}
+            case "recover":
+                return {"stable": json.loads(detail or "null")}
+            case "draw":
+                return {"value": detail}
+        return {}
 
     def _briefing(self, me: int, setup: Setup) -> dict[str, Any]:
-        naming, ids = self.naming, [me, *setup.peers]
-        if self.family.knows == "members":
+        naming, knows, ids = self.naming, self.family.knows, [me, *setup.peers]
+        if knows == "members":
             ids.sort(key=naming.uid)
-        told: dict[str, Any] = {"node_ids": [naming.name(id) for id in ids], "uid": naming.uid(me)}
-        if not self.family.addressed:
-            return told | {"successor": NEXT}
-        told["uids"] = [naming.uid(id) for id in ids]
-        if self.family.knows == "ring":
-            told["successor"] = naming.name((*setup.peers, me)[0])
-        return told
+        told: dict[str, Any] = {"node_ids": [self._name(id) for id in ids]}
+        told["uid"] = None if self._protocol.anonymous else naming.uid(me)
+        if self.family.addressed:
+            told["uids"] = [naming.uid(id) for id in ids]
+        if knows in ("successor", "ring"):
+            told["successor"] = self._name((*setup.peers, me)[0]) if knows == "ring" else NEXT
+        return told | {k: v for k, v in (("n", setup.size), ("version", setup.version)) if v}
 
-    def _read(self, me: int, line: bytes) -> bool | Reply | tuple[int | None, Body]:
-        """For `init_ok`, whether it is resettable; for `status_ok`, an answer; or else a send."""
+    def is_receipt(self, dest: str, body: dict[str, Any]) -> bool:
+        """Whether it only says that a line has come, as libraries for remote calls do."""
+        if dest == KIT:
+            return body.get("in_reply_to") == ANY_REQUEST and body.get("type") not in _MSG_IDS
+        return dest == PREVIOUS and "in_reply_to" in body and self.family.knows == "successor"
+
+    def _read(self, me: int, line: bytes) -> bool | Reply | tuple[Destination, Body] | None:
+        """For `init_ok`, whether it is resettable; for `status_ok`, a reply; or else a send."""
         dest, body = envelope(line)
-        if dest != KIT:
-            return self._receiver(line, dest, body), self._message(me, body)
         kind = str(body.get("type"))
+        if self.is_receipt(dest, body):
+            if kind == "error":
+                raise _bad(line, "which refuses its input", "Has each type of body a handler?")
+            return None
+        if dest != KIT:
+            return self._receiver(line, dest, body), self.bodies.sent_by(me, body)
         if kind not in _MSG_IDS:
-            cause = "Only init and status get a reply. Send messages to other nodes, not to c0."
+            cause = "Only init and status need a reply. Send messages to other nodes, not to c0."
             raise _bad(line, "which is neither init_ok nor status_ok", cause)
         if body.get("in_reply_to") != _MSG_IDS[kind]:
             cause = "Copy the request's msg_id into in_reply_to."
             raise _bad(line, f"whose in_reply_to is not {_MSG_IDS[kind]}", cause)
-        return body.get("resettable") is True if kind == "init_ok" else self._status(line, body)
+        return body.get("resettable") is True if kind == "init_ok" else self._status(me, line, body)
 
-    def _receiver(self, line: bytes, dest: str, body: dict[str, Any]) -> int | None:
+    def _receiver(self, line: bytes, dest: str, body: dict[str, Any]) -> Destination:
         if str(body.get("type")) in _MSG_IDS:
             raise _bad(line, "a reply that is not addressed to c0", "Reply to the request's src.")
-        if not self.family.addressed and dest != NEXT:
+        if dest == RESOURCE and self._protocol.guards_resource:
+            if type(body.get("token")) is not int:
+                raise _bad(line, "a write without a token", 'Add it, as in "token":1.')
+            return RESOURCE
+        if self.family.addressed:
+            if dest not in self._ids:
+                raise _bad(line, "whose dest is no node", "Use the names in node_ids.")
+            return self._ids[dest]
+        if self.family.knows == "neighbours":
+            if dest not in _SIDES:
+                raise _bad(line, "whose dest is no neighbour", 'Send to "left" or to "right".')
+            return _SIDES[dest]
+        if dest != NEXT:
             cause = 'A ring node sends only to the successor that init names, which is "next".'
             raise _bad(line, "whose dest is not its successor", cause)
-        if self.family.addressed and dest not in self._ids:
-            raise _bad(line, "whose dest is no node", "Use the names in node_ids.")
-        return self._ids.get(dest)
+        return None
 
-    def _message(self, me: int, body: dict[str, Any]) -> Body:
-        # The order of keys means nothing, and in some languages it differs from run to run.
-        key = _compact(body, sort_keys=True)
-        if key not in self._spellings:
-            self._spellings[key] = _compact(body)
-            self.stored_bytes += 2 * len(key)
-        text = self._spellings[key]
-        standard = self._decode(body, int)
-        label = show(standard) if standard else text[:_SHOWN] + "..." * (len(text) > _SHOWN)
-        return Body(text, label, me if self.family.addressed else None)
+    def _status(self, me: int, line: bytes, body: dict[str, Any]) -> Reply:
+        for key in body.keys() - {"type", "in_reply_to", "leader", *_OPTIONAL_KEYS}:
+            lacking = [each for each in _OPTIONAL_KEYS if each not in body]
+            for meant in get_close_matches(key.lower(), lacking, 1, cutoff=0.75):
+                self.misspelt[key] = meant
+        beat = body.get("heartbeat") if self._protocol.defines("heartbeat") else None
+        if not isinstance(beat, dict | None):
+            raise _bad(line, "whose heartbeat is no body", "Give a JSON object, or null.")
+        stable = body.get("stable") if self._protocol.defines("stable") else None
+        return Reply(
+            (),
+            self._leader(me, line, body),
+            _flag(line, body, "participant"),
+            self._timers(line, body.get("timers") or {}),
+            exited=_flag(line, body, "exited"),
+            draw=_number(line, body, "draw", range(2, MAX_DRAW + 1)),
+            epoch=_number(line, body, "epoch", range(1 << 62)) if self.family.has_epochs else 0,
+            heartbeat=None if beat is None else self.bodies.sent_by(me, beat, is_heartbeat=True),
+            stable=None if stable is None else compact(stable, sort_keys=True),
+            status=compact(body | {"msg_id": None}, sort_keys=True) * self._keeps_status,
+        )
 
-    def _status(self, line: bytes, body: dict[str, Any]) -> Reply:
+    def _leader(self, me: int, line: bytes, body: dict[str, Any]) -> int | None:
         if "leader" not in body:
             raise _bad(line, 'which lacks "leader"', "While no leader is known, it is null.")
-        leader, participant = self.naming.id_of(body["leader"]), body.get("participant")
-        if leader is None and body["leader"] is not None:
-            example = _compact(self.naming.uid(self.naming.ids[0]))
+        if (shown := body["leader"]) is None:
+            return None
+        if self._protocol.anonymous:
+            if type(shown) is not bool:
+                cause = "A node without an id shows true if it leads, and false if another does."
+                raise _bad(line, "whose leader is not true, false or null", cause)
+            return me if shown else ANOTHER
+        if (leader := self.naming.id_of(shown)) is None:
+            example = compact(self.naming.uid(self.naming.ids[0]))
             cause = f"Give the leader's uid, such as {example}, or null while there is none."
             raise _bad(line, "whose leader is not an id", cause)
-        if participant not in (None, True, False):
-            raise _bad(line, "whose participant is not true or false", "It may also be left out.")
-        flag = None if participant is None else bool(participant)
-        return Reply((), leader, flag, self._timers(line, body.get("timers") or {}))
+        return leader
 
     def _timers(self, line: bytes, timers: Any) -> tuple[Timer, ...]:
-        if timers and not self.family.addressed:
-            cause = "Timers need --protocol ring-list or bully."
-            raise _bad(line, "which arms a timer, and a Chang-Roberts node has none", cause)
-        if (
-            not isinstance(timers, dict)
-            or len(timers) > MAX_TIMERS
-            or not all(type(n) is int and 1 <= n <= MAX_TIMER_LENGTH for n in timers.values())
-        ):
-            cause = (
-                f"Give at most {MAX_TIMERS} names, each with a whole length from 1 to "
-                f'{MAX_TIMER_LENGTH}, as in "timers":{{"answer":1}}.'
-            )
-            raise _bad(line, "whose timers are malformed", cause)
-        return tuple(Timer(*pair) for pair in sorted(timers.items()))
+        if timers and not self.family.has_timers:
+            cause = "Timers need a --protocol that has them, such as ring-list or bully."
+            raise _bad(line, f"which arms a timer, and {self._protocol.name} has none", cause)
+        longest = MAX_TIMER_LENGTH if self.family.is_taught else answers.MAX_TIMER_LENGTH
+        if isinstance(timers, dict) and len(timers) <= MAX_TIMERS:
+            read = [self._timer(name, timers[name]) for name in sorted(timers)]
+            if all(type(x.length) is int and 1 <= x.length <= longest for x in read):
+                return tuple(read)
+        cause = (
+            f"Give at most {MAX_TIMERS} names, each with a whole length from 1 to "
+            f'{longest}, as in "timers":{{"answer":1}}.'
+        )
+        raise _bad(line, "whose timers are malformed", cause)
 
-    def standard_form(self, body: Body, wrap: Callable[[int], int] = int) -> Message:
-        """The built-in protocol's message, if this is a standard body, and otherwise None."""
-        return self._decode(body.to_json(), wrap)
+    def _timer(self, name: str, given: Any) -> Timer:
+        match given:
+            case {"length": length, "watches": str(peer)} if peer in self._ids:
+                if self._protocol.defines("heartbeat"):
+                    return Timer(name, length, self._ids[peer])
+        return Timer(name, given)
 
-    def _decode(self, body: dict[str, Any], wrap: Callable[[int], int]) -> Message:
-        kind = self._types.get(str(body.get("type")))
-        if kind is None:
-            return None
-        names = [f.name for f in dataclasses.fields(kind) if f.default is dataclasses.MISSING]
-        # Any further key, such as `"elected": true`, could change what the message means.
-        if body.keys() - {"type", "msg_id"} != set(names):
-            return None
-        fields: dict[str, Any] = {}
-        for name in names:
-            values = body[name] if name == "ids" else [body[name]]
-            ids = list(map(self.naming.id_of, values)) if isinstance(values, list) else []
-            wrapped = tuple(wrap(id) for id in ids if id is not None)
-            if not ids or len(wrapped) < len(ids):
-                return None
-            fields[name] = wrapped if name == "ids" else wrapped[0]
-        message: Message = kind(**fields)
-        return message
+
+def _flag(line: bytes, body: dict[str, Any], key: str) -> bool | None:
+    if (shown := body.get(key)) not in (None, True, False):
+        raise _bad(line, f"whose {key} is not true or false", "It may also be left out.")
+    return None if shown is None else bool(shown)
+
+
+def _number(line: bytes, body: dict[str, Any], key: str, allowed: range) -> int:
+    if (shown := body.get(key)) and (type(shown) is not int or shown not in allowed):
+        problem = f"whose {key} is not a whole number from {allowed[0]} to {allowed[-1]}"
+        raise _bad(line, problem, "It may also be left out.")
+    return int(shown or 0)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from checker.conformance.result import RULES, WIRE, Conformance, on_ring
+from checker.conformance.result import RULES, WIRE, Conformance, Incident, on_a_real_ring, on_ring
 from checker.report.text import plain
 from checker.report.traces import counterexample, shown_as, steps_table
 from checker.report.verdicts import closing_line, properties_table
@@ -26,10 +26,12 @@ def report(found: Conformance) -> Iterator[RenderableType]:
         repeats_failure = name != WIRE and found.failure and each.trace is found.failure.trace
         if each.verdict == "violated" and name != RULES and not repeats_failure:
             yield ""
-            yield from details(found, name, shown, shown_as(name, each.trace, runs))
-    if found.departure:
+            yield from details(found, name, shown, runs)
+    # The rules are no measure of a program that is right in a way of its own.
+    is_right = found.holds_with or (found.has_own_algorithm and found.verdict == "holds")
+    if found.departure and (found.settings.strict or not is_right):
         yield ""
-        yield from details(found, RULES, shown, shown_as(RULES, found.departure.trace, runs))
+        yield from details(found, RULES, shown, runs)
     yield ""
     if found.variant:
         yield plain(variant_line(found))
@@ -44,24 +46,36 @@ def variant_line(found: Conformance) -> str:
 
 
 def details(
-    found: Conformance, name: str, shown: set[str] | None = None, same_as: str | None = None
+    found: Conformance, name: str, shown: set[str], runs: dict[object, str]
 ) -> Iterator[RenderableType]:
-    """One failure: its run, what is wrong, and how to see it again unless that is in `shown`."""
+    """One failure. The `runs` and the recipes that are `shown` already are only referred to."""
     each = found.checks.get(name)
     if name == RULES and found.departure:
-        reason, trace = found.departure
-        style = "bold red" if found.settings.strict else "bold"
+        reason, trace, _ = found.departure
+        style, same_as = (
+            "bold red" if found.settings.strict else "bold",
+            shown_as(name, trace, runs),
+        )
         where = f" at the end of the run for {same_as}" if same_as else on_ring(trace)
         yield plain(f"It first leaves the standard rules{where}:", style)
         yield from _steps(None if same_as else trace)
         yield plain(f"{reason}.")
-    elif (
-        found.failure
-        and found.misbehaviour
-        and each is not None
-        and each.reason == found.failure.reason
-    ):
-        how, (reason, trace) = found.misbehaviour, found.failure
+    elif each is not None:
+        misbehaves = found.failure and each.reason == found.failure.reason
+        yield from _incident(
+            name, (misbehaves and found.failure) or Incident(each.reason, each.trace), runs
+        )
+    yield from _recipe(found, name, shown)
+    if sequel := found.sequels.get(name):
+        yield ""
+        yield from _incident(name, sequel, runs)
+        yield from _recipe(found, on_a_real_ring(name), shown)
+
+
+def _incident(name: str, incident: Incident, runs: dict[object, str]) -> Iterator[RenderableType]:
+    reason, trace, how = incident
+    same_as = shown_as(name, trace, runs)
+    if how:
         yield plain(f"The program fails{on_ring(trace)}:", "bold red")
         yield from _steps(trace)
         yield plain(f"What is wrong: {reason}.")
@@ -69,12 +83,16 @@ def details(
         if how.stderr:
             yield plain("The end of its stderr:")
             yield plain("\n".join(f"  {line}" for line in how.stderr.splitlines()), "dim")
-    elif each is not None and same_as:
+    elif same_as:
         yield plain(f"{name} is violated by the same run as {same_as}:", "bold red")
-        yield plain(f"What is wrong: {each.reason}.")
-    elif each is not None and each.trace:
-        yield from counterexample(name, each.trace, each.reason)
-    shown = set() if shown is None else shown
+        yield plain(f"What is wrong: {reason}.")
+    elif trace:
+        yield from counterexample(name, trace, reason)
+    else:
+        yield plain(f"{name} is violated: {reason}.", "bold red")
+
+
+def _recipe(found: Conformance, name: str, shown: set[str]) -> Iterator[RenderableType]:
     recipe = "\n".join(found.recipes(name))
     if recipe in shown:
         yield plain(f"The lines for node {found.replays[name].culprit} are those above.")
@@ -105,7 +123,7 @@ def explanation(found: Conformance, name: str) -> str:
     """All there is to say of one check, as plain text."""
     each = found.checks[name]
     if each.verdict == "violated":
-        return as_text(details(found, name))
+        return as_text(details(found, name, set(), {}))
     why = [each.summary]
     if each.verdict == "inconclusive":
         why.append(found.failure.reason if found.failure else found.incomplete or "")

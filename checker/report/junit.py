@@ -18,9 +18,12 @@ _TAGS = {
 def to_junit(found: Conformance) -> str:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="ringcheck conform")
-    classname = f"conform.{found.settings.protocol}"
+    suite.set("time", f"{found.seconds:.3f}")
+    root.set("time", f"{found.seconds:.3f}")
+    share = f"{found.seconds / len(found.checks):.3f}"  # one search decides them all
+    classname = f"conform.{found.settings.family.protocol.name}"
     for name, each in found.checks.items():
-        case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name)
+        case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name, time=share)
         # A warning fails no build, and is no pass either.
         verdict = "warning" if name in found.warnings else each.verdict
         if verdict != "holds":

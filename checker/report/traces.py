@@ -38,5 +38,6 @@ def shown_as(name: str, trace: Trace | None, runs: dict[object, str]) -> str | N
     """The earlier check whose run is this one."""
     if trace is None:
         return None
-    first = runs.setdefault((trace.ring, trace.loop, *(step.action for step in trace.steps)), name)
+    actions = (step.action for step in trace.steps)
+    first = runs.setdefault((trace.ring, trace.system.scenario, trace.loop, *actions), name)
     return None if first == name else first

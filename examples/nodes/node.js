@@ -19,7 +19,7 @@ function settle(id, passOn) {
   if (passOn) send(successor, { type: "elected", id });
 }
 
-require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { src, body } = JSON.parse(line);
   switch (body.type) {
     case "init":

@@ -8,6 +8,7 @@ from typing import Any
 
 from model.values import difference, flaw, quote, require_printable
 from model.vetting.spelling import misspelt_field
+from spec.facts import ANOTHER
 from spec.protocol import (
     Either,
     From,
@@ -56,7 +57,7 @@ def _is_message(value: object) -> bool:
 
 
 def _is_id_or_none(value: object) -> bool:
-    return value is None or type(value) is int  # True is an int too, but no id
+    return value is None or value is ANOTHER or type(value) is int  # True is an int too, but no id
 
 
 def _wanted_status(answer: Any, anonymous: bool) -> str | None:

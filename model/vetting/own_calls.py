@@ -81,7 +81,7 @@ def is_number(answer: object) -> bool:
 
 def _call(each: OwnProperty, arguments: tuple[Any, ...]) -> Any:
     try:
-        return each.function(*arguments)
+        return each.function(*(map(each.lens, arguments) if each.lens else arguments))
     except (Exception, SystemExit) as error:
         what = f"raised: {place_of(error)}"
         if isinstance(error, FrozenInstanceError):

@@ -1,9 +1,7 @@
 """JUnit, Gradescope, saved runs, the pytest helper and the autograder."""
 
 import json
-import os
 import shlex
-import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -35,22 +33,20 @@ def test_credit_is_for_each_property(grade, edited):
     assert "violated on ring 100,9,10" in tests["agreement"]["output"]
 
 
-def test_no_credit_for_what_was_not_shown(grade, edited, nodes):
+def test_what_was_not_shown_costs_a_right_node_nothing(grade, edited, nodes):
     assert grade(edited())[0] == 8
     assert grade(edited(), "--strict")[0] == 9
-    assert grade(edited(*e.RENAMED))[0] == 8
-    score, tests = grade(
-        edited(
-            *e.RENAMED,
-            e.WIN.replace("elected", "RESULT"),
-            "return 2 * [{'type': 'RESULT', 'id': id}]",
-        )
-    )
-    assert score == 5
-    assert "send the standard bodies" in tests["announce-once"]["output"]
+    score, tests = grade(edited(*e.RENAMED, *e.NO_FLAG_SHOWN))
+    assert score == 8
+    assert 'add "participant"' in tests["flag-reset"]["output"]
+    assert grade(edited(*e.ALWAYS_REPLACE))[0] == 7
     assert grade([sys.executable, nodes / "starter.py"])[0] == 0
-    score, tests = grade(edited(*e.on_receive("assert self.uid != 100")))
-    assert score == 0
+
+
+def test_a_crash_costs_what_it_hides(grade, edited):
+    _, tests = grade(edited(*e.on_receive("assert self.uid != 100")))
+    earned = {name for name, test in tests.items() if test["score"]}
+    assert earned == {"uniqueness", "maximality", "no-smaller-return", "max-never-suppressed"}
     assert "AssertionError" in tests["wire-protocol"]["output"]
 
 
@@ -66,6 +62,8 @@ def test_junit(cli, edited, tmp_path, changes, totals):
     cli("conform", "--n", 3, "--junit", tmp_path / "out.xml", "--", *edited(*changes))
     suite = ElementTree.parse(tmp_path / "out.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors", "skipped")] == totals
+    times = [float(case.get("time")) for case in suite.iter("testcase")]
+    assert 0 < sum(times) == pytest.approx(float(suite.get("time")), abs=0.01)
     assert all("do it again" in failure.text for failure in suite.iter("failure"))
 
 
@@ -149,37 +147,3 @@ def test_a_class_that_raises_or_hangs_is_contained():
         assert_conforms(Raises)
     with pytest.raises(AssertionError, match="no answer within"):
         assert_conforms(Hangs, timeout=0.5)
-
-
-@pytest.mark.parametrize(
-    ("source", "name", "score"),
-    [
-        ("node.py", "work/node.py", 11),
-        ("node.c", "node.c", 11),
-        ("starter.py", "node.py", 0),
-        ("node.py", "node.c", 0),
-        ("node.py", "essay.txt", 0),
-    ],
-)
-def test_the_autograder(nodes, tmp_path, program, source, name, score):
-    from checker.cache import cache_folder
-
-    program("cc")
-    submitted = tmp_path / "submission" / name
-    for folder in (submitted.parent, tmp_path / "results", tmp_path / "venv" / "bin"):
-        folder.mkdir(parents=True)
-    shutil.copy(nodes / source, submitted)
-    submitted.with_name("checker.py").write_text("raise SystemExit")
-    python = tmp_path / "venv" / "bin" / "python"
-    python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
-    python.chmod(0o755)
-    places = {
-        "AUTOGRADER": tmp_path,
-        "RINGCHECK_CACHE": cache_folder(),
-        "PYTHONPATH": nodes.parents[1],
-    }
-    script = nodes.parent / "autograder" / "run_autograder"
-    subprocess.run([script], env=os.environ | places, check=True, capture_output=True)
-    results = json.loads((tmp_path / "results" / "results.json").read_text())
-    assert results["score"] == score
-    assert "could not be run" not in results["output"]

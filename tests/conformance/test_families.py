@@ -50,7 +50,7 @@ def test_a_list_ring_variant_is_named(judge, ring):
         *(ON_LIST, "if self.uid == max(ids):"),
         *("[*ids, self.uid]", "[*ids, self.uid] if self.uid > max(ids) else ids"),
     )
-    report = judge(thrifty, LIST)
+    report = judge(thrifty, f"{LIST} --dead none")
     assert (report["status"], report["variant"]) == (0, "ring-list (saving=append-larger)")
     assert judge(thrifty, f"{LIST} --strict")["status"] == 1
     assert judge(thrifty, f"{LIST} --strict -o saving=append-larger")["status"] == 0
@@ -196,19 +196,20 @@ def test_so_do_the_nodes_that_know_their_peers(edited, protocol, fault):
     node = edited(of=f"{protocol.replace('-', '_')}.py")
     found = conform(node, protocol=protocol, ring="1,2", faults=fault)
     model = check(ring="1,2", protocol=found.settings.standard, faults=fault)
-    assert set(found.traces) == set(model.traces) & set(found.settings.properties)
+    assert set(found.traces) == set(model.traces) & set(found.settings.claims)
 
 
 def test_the_lines_of_the_extended_protocol(judge, bully, ring):
     inputs = judge(bully("self.win()", "1 / 0"), f"{BULLY} --ring 10,9")["failure"]["replay"]
     bodies = [json.loads(line)["body"] for line in inputs["inputs"][str(inputs["node"])]]
     assert bodies[0]["node_ids"] == ["n9", "n10"]
-    assert bodies[-2] == {"type": "timeout", "name": "answer"}
+    assert bodies[-2] == {"type": "timeout", "msg_id": 3, "name": "answer"}
     failing = ring("self.pass_on(**message)", "1 / 0")
     lines = judge(failing, f"{LIST} --ring 1,2 --dead 2")["failure"]["replay"]["inputs"]["1"]
     assert json.loads(lines[0])["body"]["successor"] == "n2"
     assert json.loads(lines[-2])["body"] == {
         "type": "send_failed",
+        "msg_id": 3,
         "dest": "n2",
         "message": {"type": "election", "ids": [1]},
     }

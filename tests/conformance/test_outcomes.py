@@ -223,7 +223,7 @@ def test_it_counts_the_runs_of_the_model(edited):
     from checker import check, conform
 
     found = conform(edited(), n=4)
-    result = check(ids=found.sizes[-1], protocol=found.system.protocol)
+    result = check(ids=found.usual_trials[-1].ids, protocol=found.system.protocol)
     assert (result.interleavings, result.messages) == (86_986, (8, 14))
 
 

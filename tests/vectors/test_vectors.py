@@ -15,7 +15,7 @@ VALIDATOR = jsonschema.Draft202012Validator(json.loads(vectors.schema()))
 
 @pytest.fixture(scope="module")
 def made():
-    return json.loads(vectors.format_vectors(vectors.make_vectors(4)))
+    return json.loads(vectors.format_vectors(vectors.make_vectors(4, ids=vectors.IDS)))
 
 
 def apply(me, state, given, on_message=node.on_message):
@@ -91,7 +91,7 @@ def test_the_schema_rejects_what_is_malformed(spoil):
 
 
 def test_the_stored_sample_is_what_this_release_writes(cli, tmp_path):
-    output = cli("vectors", "--n", 1, "--out", tmp_path / "out.json")
+    output = cli("vectors", "--n", 1, "--ids", "9,10,100", "--out", tmp_path / "out.json")
     assert (output.status, output.out) == (0, "")
     assert (tmp_path / "out.json").read_text() == SAMPLE.read_text()
 
@@ -122,3 +122,10 @@ def test_bad_input(cli, monkeypatch, args, words):
     monkeypatch.setattr(vectors, "MAX_TRANSITIONS", 200)
     output = cli("vectors", *args)
     assert (output.status, words in output.err) == (2, True)
+
+
+def test_by_default_awkward_ids_follow_the_usual_ones(made):
+    runs = vectors.make_vectors()["runs"]
+    assert runs[0] == made["runs"][0]
+    winners = {max(run["ring"]) for run in runs if len(run["ring"]) > 1}
+    assert {0, -7, 1000} <= winners

@@ -1,0 +1,92 @@
+"""The rule by which a check becomes points."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from checker.conformance.result import RULES, WIRE
+from checker.conformance.settings import Settings
+from checker.verdicts import Result
+from spec.errors import InputError, unknown_name
+from spec.properties import MAXIMALITY, UNIQUENESS
+
+RULE = (
+    "If the verdict is holds, you get every point, less that of a property with a warning.",
+    "Otherwise a property earns its points if no run breaks it. A crash, a hang or endless "
+    "sending costs termination, and whatever it keeps from being seen.",
+    "Nothing is earned unless, on a ring of two or more, a message is sent and some node leads.",
+    "If any run has a wrong leader, or two, all points count a quarter.",
+    "A property that your node gives no way to check earns the same share as the others.",
+)
+_WITH_A_WRONG_LEADER = 0.25
+
+
+class Mark(NamedTuple):
+    name: str
+    part: float  # of its points
+    max_score: float
+    remark: str = ""  # why, where the check's own verdict does not say
+
+    @property
+    def score(self) -> float:
+        return round(self.part * self.max_score, 2)
+
+
+def worth(settings: Settings, points: str | Mapping[str, float] | None = None) -> dict[str, float]:
+    """Of each check. A property is worth 1 and the wire protocol 0, unless `points` differ."""
+    usual = {WIRE: 0.0} | dict.fromkeys([*settings.asked, *[RULES] * settings.strict], 1.0)
+    return with_points(usual, points)
+
+
+def with_points(
+    usual: dict[str, float], points: str | Mapping[str, float] | None
+) -> dict[str, float]:
+    if isinstance(points, Mapping):
+        points = ",".join(f"{name}={number}" for name, number in points.items())
+    return usual | _parse_points(points or "", usual)
+
+
+def _parse_points(text: str, names: Collection[str]) -> dict[str, float]:
+    """From text such as `termination=3,agreement=2`."""
+    points = {}
+    for pair in re.findall(r"[^\s,;]+", re.sub(r"\s*[=:]\s*", "=", text)):
+        name, _, number = pair.partition("=")
+        name = name if name in names else name.lower()
+        if name not in names:
+            raise unknown_name("graded check", name, names)
+        if name in points:
+            raise InputError(f"the points for {name} are given twice.")
+        if not re.fullmatch(r"[0-9]*\.?[0-9]+", number) or not math.isfinite(float(number)):
+            raise InputError(f"give the points for {name} as a number, as in {name}=2.")
+        points[name] = float(number)
+    return points
+
+
+def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
+    checks, earned = found.checks, found.earned
+    if found:
+        failed = {name for name in worths if checks[name].verdict == "violated"}
+        return [Mark(name, name not in failed, most) for name, most in worths.items()]
+    hidden = [x for x in worths if checks[x].verdict == "not-checked" and not checks[x].required]
+    judged = sum(most for name, most in worths.items() if name not in hidden)
+    share = sum(worths[name] for name in earned & worths.keys()) / (judged or 1)
+    is_wrong = any(each.name in found.traces for each in (UNIQUENESS, MAXIMALITY))
+
+    def mark(name: str, most: float) -> Mark:
+        part, remark = float(name in earned), ""
+        if name in hidden:
+            part, remark = share, RULE[4]
+        elif part and not checks[name]:
+            remark = "No run breaks it, as far as the runs go."
+        elif checks[name] and not part:
+            remark = RULE[1] if earned else RULE[2]
+        if is_wrong and part:
+            part, remark = part * _WITH_A_WRONG_LEADER, f"{remark} {RULE[3]}".strip()
+        return Mark(name, part, most, remark)
+
+    return [mark(name, most) for name, most in worths.items()]
+
+
+def total(marked: Collection[Mark]) -> float:
+    return round(math.fsum(each.score for each in marked), 2)

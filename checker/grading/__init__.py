@@ -1,0 +1,1 @@
+"""`grade`: checks a folder of submissions side by side, and marks each."""
