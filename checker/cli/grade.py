@@ -54,8 +54,8 @@ def command(
     feedback = feedback or (sheet and sheet.with_name(f"{sheet.stem}-feedback"))
     if feedback and feedback.resolve() == folder.resolve():
         raise InputError("--feedback names the folder of the submissions. Name another.")
-    if feedback and folder.is_dir():
-        make_folder(feedback)  # before the work, and not after it
+    if feedback and not (feedback.is_dir() or (feedback.parent.is_dir() and not feedback.exists())):
+        raise InputError(f"cannot create the folder {feedback}.")  # before the work, not after it
     announce_compiling()
     with progress_line() as update:
         rows = grade(
@@ -68,7 +68,7 @@ def command(
         )
     for row, name in zip(rows, feedback_names(rows), strict=True):
         if feedback:
-            write_whole(feedback / name, row.feedback)
+            write_whole(make_folder(feedback) / name, row.feedback)
     if sheet:
         write_whole(sheet, to_csv(rows))
     if gradescope:

@@ -18,6 +18,7 @@ from model.files.protocol_loader import describe_protocol
 from model.judge import SKIPPED
 from model.rings import format_ring
 from model.runs.narration import describe_action
+from model.runs.trace import Trace
 from model.system import System
 from spec.programs import exits
 from spec.properties import AGREEMENT, TERMINATION, Property, claimed
@@ -183,7 +184,8 @@ class Examination:
         if self.oracle.unreliable:
             return PropertyResult("inconclusive", statement, "its answers are unreliable")
         if result.trace:
-            found.replays[each.name] = self.searcher.replay(result.trace)
+            culprit = self._lingering(result.trace) if each is exits else None
+            found.replays[each.name] = self.searcher.replay(result.trace, culprit)
             if result.reason == each.step_failure:
                 reason = self.settings.naming.reworded(result.reason)
                 return dataclasses.replace(result, reason=reason)
@@ -199,6 +201,10 @@ class Examination:
         elif result.verdict == "holds" and self._rests_on_a_guess(each):
             return PropertyResult("inconclusive", statement, _OLD_OR_NEW)
         return result
+
+    def _lingering(self, run: Trace) -> NodeHistory | None:
+        latest = {each.me: each for each in self.searcher.histories_in(run)}
+        return next((x for x in latest.values() if x.answer and not x.answer.exited), None)
 
     def _rests_on_a_guess(self, subject: Property) -> bool:
         """Where every step is that of the standard rules, they have made the guesses right."""
@@ -238,7 +244,7 @@ class Examination:
         if found or self.oracle.unreliable:
             return
         real = [trial for trial in found.usual_trials if len(trial.ids) > 1]
-        leading = [x for x in histories if x.answer and x.answer.leader == x.me]
+        leading = [x for x in histories if x.answer and x.answer.leader is not None]
         sends = any(each.answer and each.answer.sends for each in histories)
         if not (sends and self.searcher.run_to(leading, real)):
             return
@@ -248,17 +254,17 @@ class Examination:
             result = found.properties[each.name]
             if each.minds_the_best and not has_candidates:
                 continue
-            if result or (result.verdict == "inconclusive" and self._stands(each, real)):
+            if result or (result.verdict == "inconclusive" and self._stands(each)):
                 found.achieved.add(each.name)
         if found.misbehaviour or exits.name in found.traces:
             found.achieved.discard(TERMINATION.name)
         found.achieved |= {x for x in (WIRE, RULES) if found.checks.get(x)}
 
-    def _stands(self, each: Property, trials: list[Trial]) -> bool:
+    def _stands(self, each: Property) -> bool:
         """Whether it is true of every run, as far as that goes before the program misbehaves."""
         if not self.found.misbehaviour or each in self.settings.own:
             return False
-        cut = [run for trial in trials if (run := self.trials.failing_runs.get(trial))]
+        cut = [run for run in self.trials.failing_runs.values() if len(run.ring) > 1]
         if not (each.at_end and cut):
             return True
         # A run that goes past the budget is judged as one that stays as it is for ever.

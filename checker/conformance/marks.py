@@ -12,12 +12,12 @@ from spec.errors import InputError, unknown_name
 from spec.properties import MAXIMALITY, UNIQUENESS
 
 RULE = (
-    "If the verdict is holds, you get every point, less that of a property with a warning.",
+    "If the verdict is holds, you get every point. A warning costs nothing.",
     "Otherwise a property earns its points if no run breaks it. A crash, a hang or endless "
     "sending costs termination, and whatever it keeps from being seen.",
-    "Nothing is earned unless, on a ring of two or more, a message is sent and some node leads.",
+    "Nothing is earned unless, on a ring of two or more, a message is sent and a leader is named.",
     "If any run has a wrong leader, or two, all points count a quarter.",
-    "A property that your node gives no way to check earns the same share as the others.",
+    "A property that only warns, or that cannot be checked, earns the same share as the others.",
 )
 _WITH_A_WRONG_LEADER = 0.25
 
@@ -66,9 +66,8 @@ def _parse_points(text: str, names: Collection[str]) -> dict[str, float]:
 def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
     checks, earned = found.checks, found.earned
     if found:
-        failed = {name for name in worths if checks[name].verdict == "violated"}
-        return [Mark(name, name not in failed, most) for name, most in worths.items()]
-    hidden = [x for x in worths if checks[x].verdict == "not-checked" and not checks[x].required]
+        return [Mark(name, 1, most) for name, most in worths.items()]
+    hidden = [name for name in worths if not checks[name].required]
     judged = sum(most for name, most in worths.items() if name not in hidden)
     share = sum(worths[name] for name in earned & worths.keys()) / (judged or 1)
     is_wrong = any(each.name in found.traces for each in (UNIQUENESS, MAXIMALITY))

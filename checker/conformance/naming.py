@@ -13,8 +13,9 @@ Uid: TypeAlias = int | str
 DEFAULT_IDS = (9, 10, 100, 0, 25, 7, 64, 3, 1000, 42)
 # What those let pass. A ring of k has the first k of a row.
 AWKWARD_IDS = (
-    (1000, 100, 2_000_000_001),  # too large for a byte, and for a float's digits. And 100 loses
-    (-7, -300, 0),  # below any "no id yet"
+    (1000, 100, 70_000),  # too large for a byte, or two. And 100 loses
+    (2_000_000_001, -2_000_000_000),  # too many digits for a float, and too far apart to subtract
+    (-1, -300, 0),  # what stands for "no id yet", and below it
     (0, -7),  # the winner is false
     (257, 0),  # and so it is if the smallest wins
 )

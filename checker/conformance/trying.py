@@ -31,8 +31,8 @@ class Trials:
 
     def run(self, until_a_failure: bool = False) -> None:
         for trial in self.found.settings.trials():
-            if self.found.misbehaviour and (len(trial.ids) > SMALL or trial.purpose != "usual"):
-                return
+            if self.found.misbehaviour and len(trial.ids) > SMALL:
+                continue
             if not self._try(trial) or (until_a_failure and self.failed):
                 return
 

@@ -42,9 +42,10 @@ def program_in(folder: Path, files: Sequence[Path], main: str | None) -> Command
     entry = the_one(_entry_points(sources) if main is None else named(main, files), files, main)
     if missing := [tool for tool in _TOOLS[_language(entry)] if not shutil.which(tool)]:
         raise InputError(f"{missing[0]} is not installed here, and a submission needs it.")
-    words = _built(folder, entry, sources)
+    place, words = _as_module(entry, files, sources.get(entry, "")) or (entry.parent, None)
+    words = words or _built(folder, entry, files, sources)
     shown = ["python3" if words[0] == sys.executable else words[0], *words[1:]]
-    return Command(["sh", "-c", _CONTAINED, str(folder / entry.parent), *words], shlex.join(shown))
+    return Command(["sh", "-c", _CONTAINED, str(folder / place), *words], shlex.join(shown))
 
 
 def require_runnable(main: str) -> None:
@@ -91,22 +92,48 @@ def _entry_points(sources: dict[Path, str]) -> list[Path]:
             _READS_INPUT.search(kept[x]) for x in (file, *uses(file))
         )
 
-    used = {x for file in kept for x in uses(file) if not _runs_itself(kept[x])}
-    scripts = [x for x in kept if _language(x) in (".py", ".js") and x not in used]
+    # Of a file that runs by itself and another that imports it, the latter must start it to count.
+    pairs = ((file, x, _own_start(kept[x])) for file in kept for x in uses(file))
+    parts = {
+        file if start and not re.search(rf"\b{start}\b|stdin", kept[file]) else imported_file
+        for file, imported_file, start in pairs
+    }
+    scripts = [x for x in kept if _language(x) in (".py", ".js") and x not in parts]
     found = sorted(scripts + [file for file, text in kept.items() if _has_main(file, text)])
     return list(filter(reads_input, found)) or found or list(kept)[: len(kept) == 1]
 
 
-def _runs_itself(text: str) -> bool:
-    """Then it may be the program, although another file imports it."""
-    return bool(_READS_INPUT.search(text) and re.search(r"__main__|require\.main", text))
+def _own_start(text: str) -> str | None:
+    """The function that it calls to read its input, if it is run and not imported."""
+    call = re.search(
+        r"(?:__main__|require\.main).*?\W(?!sys\.|asyncio\.)(?<!\.)(\w+)\(\)", text, re.S
+    )
+    return call[1] if call and _READS_INPUT.search(text) else None
 
 
 def _has_main(file: Path, text: str) -> bool:
     return _language(file) in (".java", ".c") and bool(_MAIN.search(_COMMENT.sub("", text)))
 
 
-def _built(folder: Path, entry: Path, sources: dict[Path, str]) -> list[str]:
+def _as_module(entry: Path, files: Sequence[Path], text: str) -> tuple[Path, list[str]] | None:
+    """Where and how to run a file that imports from its own package."""
+    package = entry.parent
+    while package.parent.name and package.parent / "__init__.py" in files:
+        package = package.parent
+    own_import = rf"^\s*(?:from\s+\.|(?:from|import)\s+{re.escape(package.name)}\b)"
+    is_plain = package / f"{package.name}.py" in files and not re.search(r"from\s+\.", text)
+    if (
+        entry.suffix != ".py"
+        or not package.name
+        or is_plain
+        or not re.search(own_import, text, re.M)
+    ):
+        return None
+    module = ".".join(entry.relative_to(package.parent).with_suffix("").parts)
+    return package.parent, [sys.executable, "-m", module.removesuffix(".__main__")]
+
+
+def _built(folder: Path, entry: Path, files: Sequence[Path], sources: dict[Path, str]) -> list[str]:
     """The command that runs it, in the folder of `entry`."""
     language, place = _language(entry), folder / entry.parent
     script = f"./{entry.name}" if entry.name.startswith("-") else entry.name
@@ -122,7 +149,8 @@ def _built(folder: Path, entry: Path, sources: dict[Path, str]) -> list[str]:
     if language == ".c":
         included = [x for x in helpers if f'{Path(x).name}"' in sources[entry]]
         parts = (x for x in helpers if x not in included)
-        _compile(place, "cc", "-O1", "-o", "ring-node", "-x", "c", script, *parts, "-lm")
+        headers = sorted({f"-I{folder / x.parent}" for x in files if x.suffix == ".h"})
+        _compile(place, "cc", "-O1", "-o", "ring-node", *headers, "-x", "c", script, *parts, "-lm")
         return ["./ring-node"]
     _compile(place, "javac", "-J-Xmx256m", "-encoding", "UTF-8", "-d", "classes", script, *helpers)
     return ["java", "-Xmx128m", "-cp", "classes", _main_class(entry, sources[entry])]
@@ -136,7 +164,7 @@ def _main_class(file: Path, text: str) -> str:
 
 
 def _compile(place: Path, *command: str) -> None:
-    with tempfile.TemporaryFile() as log:
+    with tempfile.TemporaryFile(dir=place) as log:
         try:
             status = subprocess.run(
                 ["sh", "-c", _CONTAINED, place, *command],

@@ -51,7 +51,7 @@ class Graded(NamedTuple):
 
 def mark(submission: Submission, assignment: Assignment, place: Path, launch_mark: str) -> Graded:
     """Works in the empty folder `place`. All that it starts has `launch_mark`."""
-    os.environ[MARK] = launch_mark
+    os.environ[MARK], os.environ["TMPDIR"] = launch_mark, str(place)
     try:
         program = program_in(place, copy_into(submission.path, place), assignment.main)
     except Unfit as unfit:
@@ -100,7 +100,7 @@ def _private_paths(place: Path, assignment: Assignment) -> list[str]:
     files = (assignment.settings.get(key) for key in ("protocol", "properties"))
     own = (Path(x).absolute().parent for x in files if isinstance(x, str) and x.endswith(".py"))
     folders = {place, place.parent, Path.cwd(), Path.home(), _PACKAGES, *own}
-    folders |= {Path(sys.prefix), Path(sys.base_prefix)}
+    folders |= {Path(x).absolute() for x in (sys.prefix, sys.base_prefix, *sys.path)}
     paths = {str(x) for folder in folders for x in (folder, folder.resolve()) if x != x.parent}
     return sorted(paths | {json.dumps(path)[1:-1] for path in paths}, key=len, reverse=True)
 

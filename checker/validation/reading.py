@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 from checker.network import events as own_format
 from checker.validation import formats
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, Logs, NodeLog
-from checker.validation.vocabulary import BOOT, FIELDS, IGNORE, STOP, Vocabulary, as_id, plain_word
+from checker.validation.patterns import compile_pattern
+from checker.validation.vocabulary import BOOT, IGNORE, STOP, Vocabulary, as_id, plain_word
 from model.setting import require_plain_ring
 from spec import registry
-from spec.errors import InputError, unknown_name
+from spec.errors import InputError
 
 MAX_EVENTS = 20_000_000
 _MILESTONES = frozenset({BOOT, EXIT, STOP})
@@ -64,7 +65,7 @@ def read_logs(
     paths: Iterable[str | PathLike[str]], vocabulary: Vocabulary, patterns: Sequence[str] = ()
 ) -> Logs:
     logs = Logs(log_files(paths))
-    compiled = [_compile(pattern, vocabulary) for pattern in patterns]
+    compiled = [compile_pattern(pattern, vocabulary) for pattern in patterns]
     room = MAX_EVENTS
     shapes: dict[tuple[str, ...], _Shape] = {}
     for number, path in enumerate(logs.files):
@@ -87,22 +88,6 @@ def log_files(paths: Iterable[str | PathLike[str]]) -> list[str]:
         for file in found:
             files.setdefault(Path(file).resolve(), file)
     return list(files.values())
-
-
-def _compile(pattern: str, vocabulary: Vocabulary) -> re.Pattern[str]:
-    # Most other languages write a named group as (?<name>...).
-    pythonic = re.sub(r"(?<!\\)\(\?<(?=[A-Za-z_])", "(?P<", pattern)
-    try:
-        compiled = re.compile(pythonic, re.IGNORECASE)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise InputError(f"--pattern is not a regular expression: {error}.") from error
-    for name in compiled.groupindex:
-        if not vocabulary.columns([name]) and name not in ("time", IGNORE):
-            raise unknown_name("group in --pattern", name, FIELDS)
-    groups = {*compiled.groupindex, *vocabulary.columns(compiled.groupindex)}
-    if not groups & {"event", "type", "message", IGNORE}:
-        raise InputError("--pattern needs a group named event, type or message: (?P<type>\\w+).")
-    return compiled
 
 
 class _LogReader:

@@ -136,6 +136,10 @@ class Vocabulary:
     def event(self, word: object) -> str | None:
         return self._events.get(plain_word(str(word)))
 
+    def message_word(self, word: object) -> str | None:
+        """Ours for a type of message, such as `election`, or `ignore`."""
+        return self._types.get(plain_word(str(word)))
+
     def cargo(self, fields: Mapping[str, Any]) -> str | None:
         """What a record with no known event has in it that may not be passed over."""
         event = plain_word(str(fields.get("event", "")))

@@ -29,7 +29,7 @@ def test_credit_is_for_each_property(grade, edited):
     score, tests = grade(edited(*e.NOT_PASSED_ON), "--points", "Termination = 3; agreement=2")
     lost = {name for name, test in tests.items() if test["status"] == "failed"}
     assert lost == {"agreement", "flag-reset", "announce-once"}
-    assert (score, sum(test["max_score"] for test in tests.values())) == (7, 11)
+    assert (score, sum(test["max_score"] for test in tests.values())) == (7.7, 11)
     assert "violated on ring 100,9,10" in tests["agreement"]["output"]
 
 
@@ -39,7 +39,7 @@ def test_what_was_not_shown_costs_a_right_node_nothing(grade, edited, nodes):
     score, tests = grade(edited(*e.RENAMED, *e.NO_FLAG_SHOWN))
     assert score == 8
     assert 'add "participant"' in tests["flag-reset"]["output"]
-    assert grade(edited(*e.ALWAYS_REPLACE))[0] == 7
+    assert grade(edited(*e.ALWAYS_REPLACE))[0] == 8
     assert grade([sys.executable, nodes / "starter.py"])[0] == 0
 
 

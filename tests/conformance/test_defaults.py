@@ -19,6 +19,8 @@ ONCE = e.SETTLE + e.RELAY, f"{e.SETTLE}return [body]"
         ("if id == self.uid:", "if id is self.uid:"),
         ("self.uid = uid", "self.uid = uid % 256"),
         ("node.leader,", "node.leader or None,"),
+        ("node.leader,", "None if node.leader == -1 else node.leader,"),
+        ("if id > self.uid:", "if 0 < (id - self.uid) % 2**32 < 2**31:"),
         ("if id > self.uid:", "if id > max(self.uid, -1):"),
         e.on_receive("if id == 100: self.leader = 100"),
     ],

@@ -23,6 +23,7 @@ from tests.conformance import edits as e
 ROOT = Path(__file__).parents[2]
 SMALLEST = "id > self.uid", "id < self.uid"
 CROWNS_ITSELF = 'return [{"type": "election", "id": self.uid}]', "self.leader = self.uid; return []"
+GUARDED = "def main(): sys.stdin\nif __name__ == '__main__':\n    sys.exit(main())"
 KILLS = "os.kill(os.getppid(), 9); time.sleep(99)"
 WORKS_ONLY_ALONE = e.on_receive("if id != self.uid: return []")
 
@@ -39,6 +40,13 @@ def test_the_order_of_grades(edited, points, style):
     assert share(*CROWNS_ITSELF, '"type": "elected"', '"type": "elected", "x": "election"') == 0
     assert share(*WORKS_ONLY_ALONE) == 0
     assert 0 < share(*SMALLEST) < 0.5 < share(*e.ENDLESS) < 1
+
+
+def test_a_second_bug_does_not_hide_a_wrong_leader(edited):
+    by_size = "id > self.uid", "abs(id) > abs(self.uid)"
+    found = conform(edited(*by_size, *e.ENDLESS))
+    assert "maximality" in found.traces
+    assert total(marks(found, worth(found.settings))) < 2
 
 
 def test_the_manual_states_the_rule():
@@ -106,11 +114,9 @@ def test_a_class(cli, nodes, edited, tmp_path, program):
         ({"a.py": "sys.stdin", "b.py": "sys.stdin"}, "B.py", "python3 b.py"),
         ({"a.py": "sys.stdin", "b.js": "process.stdin"}, None, "ambiguous"),
         ({"v1/a.py": "sys.stdin", "v2/a.py": "sys.stdin"}, "a.py", "ambiguous"),
-        (
-            {"node.py": "if __name__ == '__main__': sys.stdin", "demo.py": "import node"},
-            None,
-            "ambiguous",
-        ),
+        ({"node.py": GUARDED, "demo.py": "import node"}, None, "python3 node.py"),
+        ({"node.py": GUARDED, "run.py": "from node import main"}, None, "python3 run.py"),
+        ({"x/r/__main__.py": "from .a import b", "x/r/a.py": "stdin"}, None, "python3 -m r"),
     ],
 )
 def test_which_file_is_the_program(tmp_path, files, main, command):

@@ -128,4 +128,4 @@ def test_by_default_awkward_ids_follow_the_usual_ones(made):
     runs = vectors.make_vectors()["runs"]
     assert runs[0] == made["runs"][0]
     winners = {max(run["ring"]) for run in runs if len(run["ring"]) > 1}
-    assert {0, -7, 1000} <= winners
+    assert {0, -1, 1000} <= winners
