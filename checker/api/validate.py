@@ -10,7 +10,9 @@ from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
 from checker.validation.interleaving import Interleaving
 from checker.validation.logs import RECEIVE, SEND, START, Logs
-from checker.validation.reading import read_logs
+from checker.validation.reading import log_files, read_logs
+from checker.validation.recorded.checking import check_own_logs
+from checker.validation.recorded.recognising import recognise
 from checker.validation.result import LogStatus, Validation
 from checker.validation.rules import DirectHandlers
 from checker.validation.topology import infer_ring, require_members
@@ -38,7 +40,7 @@ def validate(
     paths: str | PathLike[str] | Iterable[str | PathLike[str]],
     *,
     ring: str | Iterable[int] | None = None,
-    protocol: ProtocolLike = registry.DEFAULT,
+    protocol: ProtocolLike | None = None,
     options: Mapping[str, Any] | None = None,
     channel: Literal["fifo", "unordered"] = "fifo",
     patterns: str | Sequence[str] = (),
@@ -46,11 +48,17 @@ def validate(
     ending: Ending = "unknown",
     skip: str | Iterable[str] = (),
 ) -> Validation:
-    """Looks for an interleaving of the logs in files or folders that the model allows."""
-    loaded = load_protocol(protocol, options)
-    require_plain_ring(loaded, "validate")
+    """Looks for an interleaving of the logs in files or folders that the model allows.
+
+    Without `protocol` it is the one that the TCP runner's logs name, or else the default.
+    """
     ids = None if ring is None else as_ring(ring)
-    given = [paths] if isinstance(paths, str | PathLike) else paths
+    given = [paths] if isinstance(paths, str | PathLike) else list(paths)
+    own = None if patterns else recognise(log_files(given), protocol, options)
+    if own and not own.is_plain:
+        return check_own_logs(own, ids, channel, ending, as_names(skip))
+    loaded = own.protocol if own else load_protocol(protocol or registry.DEFAULT, options)
+    require_plain_ring(loaded, "validate")
     with without_collection():
         logs = read_logs(
             given,

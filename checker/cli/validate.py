@@ -61,7 +61,9 @@ def command(
     LOG is a file or a folder of JSON Lines, CSV or, with --pattern, free text. An unfinished run
     is inconclusive.
     """
-    result = validate(logs, protocol=protocol, rename=parse_options(rename), **conditions, **how)
+    source = click.get_current_context().get_parameter_source("protocol")
+    named = None if source is click.core.ParameterSource.DEFAULT else protocol
+    result = validate(logs, protocol=named, rename=parse_options(rename), **conditions, **how)
     lines = list(findings(result))
     if exports.wanted:
         exports.require_drawable(len(result.ring))

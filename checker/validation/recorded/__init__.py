@@ -1,0 +1,1 @@
+"""The TCP runner's own logs, of any protocol, taken step by step through the model."""
