@@ -1,21 +1,26 @@
 """`validate`: are these logs a run of the model?"""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Literal
 
 from checker.collector import without_collection
+from checker.validation.description import Reading, read_description
 from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
+from checker.validation.habits import first_run, unlogged_receipts
+from checker.validation.ids import as_written, read_ring
 from checker.validation.interleaving import Interleaving
-from checker.validation.logs import RECEIVE, SEND, START, Logs
+from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs
+from checker.validation.outcome import judge_outcome, states_leader
 from checker.validation.reading import log_files, read_logs
 from checker.validation.recorded.checking import check_own_logs
 from checker.validation.recorded.recognising import recognise
-from checker.validation.result import LogStatus, Validation
+from checker.validation.result import UNLOGGED, LogStatus, Validation
 from checker.validation.rules import DirectHandlers
-from checker.validation.topology import infer_ring, require_members
+from checker.validation.topology import drop_placeholders, drop_ports, infer_ring, require_members
+from checker.validation.unread import describe
 from checker.validation.vocabulary import Vocabulary
 from checker.validation.watching import watch
 from checker.verdicts import property_results
@@ -23,28 +28,33 @@ from model.arguments import checked
 from model.files.codec import classes_of
 from model.files.protocol_loader import ProtocolLike, load_protocol
 from model.handlers import Handlers
-from model.rings import Ring, as_ring
+from model.rings import Ring
 from model.scenario import Scenario, as_names
 from model.setting import require_plain_ring, runs_on_ids_alone
 from model.system import System
+from model.values import show
 from spec import registry
+from spec.chang_roberts import ChangRoberts
 from spec.errors import InputError, ProtocolError
 from spec.properties import TERMINATION, Property
-from spec.protocol import Protocol
+from spec.protocol import Elected, Protocol
 
 _MAX_EVENTS_FOR_HINTS = 20_000
+_MOST_ASSUMPTIONS = 10
 
 
 @checked()
 def validate(
     paths: str | PathLike[str] | Iterable[str | PathLike[str]],
     *,
-    ring: str | Iterable[int] | None = None,
+    ring: str | Iterable[int | str] | None = None,
     protocol: ProtocolLike | None = None,
     options: Mapping[str, Any] | None = None,
     channel: Literal["fifo", "unordered"] = "fifo",
     patterns: str | Sequence[str] = (),
     rename: Mapping[str, str] | None = None,
+    program: str | PathLike[str] | None = None,
+    strict: bool = False,
     ending: Ending = "unknown",
     skip: str | Iterable[str] = (),
 ) -> Validation:
@@ -52,39 +62,159 @@ def validate(
 
     Without `protocol` it is the one that the TCP runner's logs name, or else the default.
     """
-    ids = None if ring is None else as_ring(ring)
+    ids = None if ring is None else read_ring(ring)
+    described = Reading() if program is None else read_description(program).read
+    patterns = [*([patterns] if isinstance(patterns, str) else patterns), *described.log_patterns]
     given = [paths] if isinstance(paths, str | PathLike) else list(paths)
     own = None if patterns else recognise(log_files(given), protocol, options)
     if own and not own.is_plain:
         return check_own_logs(own, ids, channel, ending, as_names(skip))
     loaded = own.protocol if own else load_protocol(protocol or registry.DEFAULT, options)
     require_plain_ring(loaded, "validate")
-    with without_collection():
-        logs = read_logs(
-            given,
-            Vocabulary(loaded, rename or {}),
-            [patterns] if isinstance(patterns, str) else patterns,
-        )
-        _require_sends(logs)
-        ids = ids or infer_ring(logs)
-        require_members(logs, ids)
-        if channel == "unordered" and _without_receipts(logs) and len(logs.nodes) > 1:
-            raise InputError(
-                "on unordered links each node must log what it receives, and "
-                f"{_without_receipts(logs)[0]} does not."
-            )
-        if logs.torn and ending == "complete":
-            raise InputError(
-                f"{logs.torn[0]} breaks off, so the logs are not complete. Mend the line, or "
-                "leave out --ending complete."
-            )
-        ending = "cut" if logs.torn else ending
-        handlers = Handlers(loaded)
-        result = _explain(logs, ids, handlers, channel, ending)
-        result.notes.extend([*_notes(logs), *_hints(logs, result, ending)])
-        result = _with_properties(replace(result, skip=as_names(skip)), handlers, ending)
+    vocabulary = Vocabulary(loaded, {**described.rename, **(rename or {})})
+    handlers = Handlers(loaded)
+    try:
+        with without_collection():
+            logs = read_logs(given, vocabulary, patterns, ids, aside=program)
+            result = _validate(logs, ids, handlers, channel, ending, as_names(skip), strict)
+    except InputError as error:
+        error.args = (as_written(str(error)),)
+        raise
     handlers.ask_all_again()
+    return _minding_the_unread(result, logs).as_written()
+
+
+def _validate(
+    logs: Logs,
+    given: Ring | None,
+    handlers: Handlers,
+    channel: Any,
+    ending: Ending,
+    skip: tuple[str, ...],
+    strict: bool,
+) -> Validation:
+    _require_sends(logs)
+    drop_ports(logs, given)
+    ring = given or infer_ring(logs)
+    require_members(logs, ring)
+    drop_placeholders(logs, ring)
+    if channel == "unordered" and _without_receipts(logs) and len(logs.nodes) > 1:
+        raise InputError(
+            "on unordered links each node must log what it receives, and "
+            f"{_without_receipts(logs)[0]} does not."
+        )
+    if logs.torn and ending == "complete":
+        raise InputError(
+            f"{logs.torn[0]} breaks off, so the logs are not complete. Mend the line, or "
+            "leave out --ending complete."
+        )
+    ending = "cut" if logs.torn else ending
+
+    def judged(found: Validation) -> Validation:
+        return _with_properties(replace(found, skip=skip), handlers, ending)
+
+    result = judged(_explain(logs, ring, handlers, channel, ending))
+    if result.status == "wrong" and not result.properties:
+        _refuse_a_second_run(logs, ring, handlers, channel)
+    if result.status in ("wrong", "unfinished") and ending != "cut" and channel == "fifo":
+        kinder = _with_receipts_left_out(logs, result, handlers, judged)
+        if kinder is None and not strict:
+            kinder = _by_outcome(logs, result, handlers)
+        result = result if kinder is None else kinder
+    result.notes.extend([*_notes(logs), *_hints(logs, result, ending)])
     return result
+
+
+def _refuse_a_second_run(logs: Logs, ring: Ring, handlers: Handlers, channel: Any) -> None:
+    if not (found := first_run(logs)):
+        return
+    first, place = found
+    gaps = _gaps(first, ring, others=0) if channel == "fifo" else {}
+    if _explain(first, ring, handlers, channel, "unknown", gaps).status == "complete":
+        raise InputError(
+            f"{logs.place(place)}: a second run begins here, after a whole first one. Give the "
+            "lines of one run. If this is one run, the nodes elect twice, which is a fault."
+        )
+
+
+def _gaps(logs: Logs, ring: Ring, others: int) -> dict[int, frozenset[int]]:
+    found = {
+        id: unlogged_receipts(logs.node(id), logs.node(ring[index - 1]).sends(), others)
+        for index, id in enumerate(ring)
+    }
+    return {id: gaps for id, gaps in found.items() if gaps}
+
+
+def _with_receipts_left_out(
+    logs: Logs, result: Validation, handlers: Handlers, judged: Callable[[Validation], Validation]
+) -> Validation | None:
+    """A whole run, had some receipts been logged. It holds only if the logs show the outcome."""
+    ring = result.ring
+    if not (gaps := _gaps(logs, ring, others=1)):
+        return None
+    mended = judged(_explain(logs, ring, handlers, "fifo", "unknown", gaps))
+    if mended.status != "complete" or mended.run is None:
+        return None
+    shown, said = all(map(states_leader, logs.nodes.values())), []
+    for node in mended.run.nodes:
+        receipts = [step for step in node.steps if step[0] is not None]
+        for message, *_ in (receipts[index] for index in sorted(gaps.get(node.log.id, ()))):
+            said.append(f"node {node.log.id} logs no receipt of {show(message)}")
+            # Another's id that is not passed on may as well have been lost on its link.
+            shown &= getattr(message, "id", None) == node.log.id or message in node.sent
+    reason = f"{said[0]}{', and more are missing' * (len(said) > 1)}"
+    if shown:
+        return replace(mended, notes=[f"The outcome is right, though {reason}."])
+    if result.status == "unfinished":
+        return None
+    reason += ". If that did arrive, the run is right. To show it, log each receipt"
+    return replace(result, status="unfinished", finding=LogFinding("unfinished", UNLOGGED, reason))
+
+
+def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:
+    """Other rules than the standard ones are no fault, if they elect rightly."""
+    found, protocol = result.finding, handlers.protocol
+    if type(protocol) is not ChangRoberts or not found or found.rule not in protocol.rules:
+        return None
+    lemmas = [each.name for each in handlers.claimed if each.is_lemma]
+    system = System(handlers, result.ring, Scenario(skip=tuple({*result.skip, *lemmas})))
+    nodes = [logs.node(id) for id in result.ring]
+    if result.status != "wrong" or system.judge.own or _life_after_exit(logs):
+        return None
+    seen = judge_outcome(system, nodes)
+    if seen is None or seen.violations or seen.undecided or len(seen.leaders) != 1:
+        return None
+    mute = next((node.id for node in nodes if not states_leader(node)), None)
+    doubt = None if mute is None else f"node {mute} is told of the leader, and does not log it"
+    properties = property_results(system.judge, {}, lambda each: doubt)
+    for name in set(lemmas) - set(result.skip):
+        properties[name] = replace(properties[name], reason="it is about the standard rules")
+    return replace(
+        result,
+        status="complete",
+        finding=None,
+        deviation=found,
+        leader=seen.leaders[0],
+        properties=properties,
+    )
+
+
+def _minding_the_unread(result: Validation, logs: Logs) -> Validation:
+    """What was not read may hide a fault, or be the very event that seems to be missing."""
+    unread = list(logs.unread.shapes.values())
+    result = replace(result, unread=unread)
+    if result.status != "wrong" or not any(each.may_be_event for each in unread):
+        return result
+    named = {
+        value if kind is LEADER else value.id
+        for node in logs.nodes.values()
+        for kind, value in node.events
+        if kind is LEADER or type(value) is Elected
+    }
+    if len(named - {None}) > 1 or not result.finding or result.finding.rule == "ring":
+        return result
+    finding = result.finding._replace(status="unfinished", unless_cut=False)
+    return replace(result, status="unread", finding=finding, properties={})
 
 
 def _require_sends(logs: Logs) -> None:
@@ -93,10 +223,11 @@ def _require_sends(logs: Logs) -> None:
         return
     if not logs.event_count or any(node.has(RECEIVE) for node in nodes):
         what = "send" if logs.event_count else "event"
-        raise InputError(
-            f"the logs have no {what}. {_skipped(logs)}"
+        advice = (
+            f"the logs have no {what}. {_skipped(logs)}For free text, give --pattern. "
             "If they use other words, map them as in --rename emit=send."
         )
+        raise InputError("\n".join([advice, *describe(list(logs.unread.shapes.values()))]))
 
 
 def _without_receipts(logs: Logs) -> list[int]:
@@ -140,7 +271,12 @@ def _with_properties(result: Validation, handlers: Handlers, ending: Ending) -> 
 
 
 def _explain(
-    logs: Logs, ring: Ring, handlers: Handlers, channel: Any, ending: Ending
+    logs: Logs,
+    ring: Ring,
+    handlers: Handlers,
+    channel: Any,
+    ending: Ending,
+    gaps: Mapping[int, frozenset[int]] | None = None,
 ) -> Validation:
     subject = handlers.protocol, ring, channel, logs.event_count
     if stray := _stray_link(logs, ring) or _life_after_exit(logs):
@@ -150,7 +286,14 @@ def _explain(
 
     def attempt(early: bool) -> Validation:
         nodes = [
-            explain(log, in_order[index - 1].sends(), rules, starts_logged, early)
+            explain(
+                log,
+                in_order[index - 1].sends(),
+                rules,
+                starts_logged,
+                early,
+                (gaps or {}).get(log.id, frozenset()),
+            )
             for index, log in enumerate(in_order)
         ]
         run = Interleaving(nodes, channel == "fifo")
@@ -203,6 +346,7 @@ def _skipped(logs: Logs) -> str:
 
 
 def _notes(logs: Logs) -> Iterator[str]:
+    yield from logs.assumed[:_MOST_ASSUMPTIONS]
     if logs.skipped:
         yield _skipped(logs).strip()
     for place in logs.torn:
@@ -214,7 +358,7 @@ def _notes(logs: Logs) -> Iterator[str]:
 
 def _hints(logs: Logs, result: Validation, ending: Ending) -> Iterator[str]:
     """Other rules or links under which rejected logs are a whole run."""
-    if result.status != "wrong" or result.events > _MAX_EVENTS_FOR_HINTS:
+    if (result.status != "wrong" and not result.deviation) or result.events > _MAX_EVENTS_FOR_HINTS:
         return
     ring, protocol = result.ring, result.protocol
 

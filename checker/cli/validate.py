@@ -17,6 +17,7 @@ from checker.cli.output import show, show_json
 from checker.exit_status import exit_status
 from checker.report.validation import findings
 from checker.report.verdicts import closing_line
+from checker.validation.ids import written
 from spec.protocol import Protocol
 
 
@@ -36,6 +37,12 @@ from spec.protocol import Protocol
     metavar="THEIRS=OURS,...",
     help="Map a field, event or message type of the logs to one of ours, or to `ignore`.",
 )
+@click.option(
+    "--program",
+    metavar="FILE.toml",
+    help="Take the patterns and the renames from a program's description.",
+)
+@click.option("--strict", is_flag=True, help="Demand the standard rules, not just a right outcome.")
 @click.option(
     "--ending",
     type=click.Choice(["unknown", "cut", "complete"], case_sensitive=False),
@@ -68,7 +75,8 @@ def command(
     if exports.wanted:
         exports.require_drawable(len(result.ring))
         traces = {"logs": result.trace()}
-        exports.write(result.scope, result.verdict, traces, notes=lines, choices=False)
+        key = [f"{rank} stands for {written(id)}." for id, rank in result.ranks.items()]
+        exports.write(result.scope, result.verdict, traces, notes=lines + key, choices=False)
     if as_json:
         show_json(result.to_json())
     else:

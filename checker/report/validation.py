@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from checker.validation.result import Validation
+from checker.validation.result import UNLOGGED, Validation
 from model.text import counted
 
 _MODEL_RULES = {
@@ -18,13 +18,22 @@ def findings(result: Validation) -> Iterator[str]:
     found = result.finding
     if result.status == "complete":
         elects = "" if result.leader is None else f", and elects {result.leader}"
-        yield f"A run of {steps} explains all {events}{elects}."
+        if result.deviation:
+            yield f"The run of {events} comes to rest{elects}."
+        else:
+            yield f"A run of {steps} explains all {events}{elects}."
         for name, each in result.properties.items():
-            if each.verdict in ("inconclusive", "not-checked"):
+            is_moot = result.deviation and not each.required
+            if each.verdict in ("inconclusive", "not-checked") and not is_moot:
                 yield f"{name} is {each.verdict}: {each.reason}."
     elif found:
         where = f"{found.place}: " if found.place else ""
-        if found.status == "unfinished":
+        if result.status == "unread":
+            yield "What was read has a fault, which what was not read may explain:"
+            yield f"  {where}{found.reason}."
+        elif found.rule == UNLOGGED:
+            yield f"The logs leave the run open: {found.reason}."
+        elif found.status == "unfinished":
             yield f"Nothing is wrong in the first {steps}, but the run is unfinished:"
             yield f"  {where}{found.reason}."
             if found.rule != "torn":
@@ -40,4 +49,4 @@ def findings(result: Validation) -> Iterator[str]:
                 yield f"  Rule `{found.rule}`: {text}" if text else f"  This breaks `{found.rule}`."
             if found.unless_cut:
                 yield "If the log was only cut short at this point, say --ending cut."
-    yield from result.notes
+    yield from result.remarks()

@@ -66,7 +66,12 @@ class Explanation:
 
 
 def explain(
-    log: NodeLog, inputs: Sequence[Message], rules: DirectHandlers, starts_logged: bool, early: bool
+    log: NodeLog,
+    inputs: Sequence[Message],
+    rules: DirectHandlers,
+    starts_logged: bool,
+    early: bool,
+    gaps: frozenset[int] = frozenset(),  # the inputs whose receipts may be left out of the log
 ) -> Explanation:
     """The explanation that leaves nothing open, or else the one that gets furthest.
 
@@ -111,11 +116,11 @@ def explain(
             if starting:
                 message, reaction, starting = None, rules.start(me, state), False
                 advance = kind is START
-            elif kind is RECEIVE:
+            elif kind is RECEIVE and taken not in gaps:
                 message, reaction, advance = value, receive(me, state, value), True
             else:
                 reaction, advance = None, False
-                if not receipts and taken < len(inputs):
+                if taken in gaps or (not receipts and taken < len(inputs)):
                     message = inputs[taken]
                     reaction = receive(me, state, message)
                 if reaction is None or not _is_believable(reaction, kind, value, me, rules):
@@ -144,6 +149,6 @@ def _is_believable(
     reaction: Reaction[Any], kind: str | None, value: Any, me: int, rules: DirectHandlers
 ) -> bool:
     """Whether an unlogged receipt may come before this event. If it sends, it must show."""
-    if kind is SEND or not reaction.sends:
+    if kind is SEND or kind is RECEIVE or not reaction.sends:
         return True
     return kind is LEADER and rules.status(me, reaction.state).leader == value

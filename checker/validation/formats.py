@@ -18,10 +18,13 @@ from spec.errors import InputError
 
 Records: TypeAlias = Iterator[tuple[int, dict[str, Any]]]
 
+ORDINARY = "about connections or logging"
 MAX_LINE = 1_000_000
 _HEAD_LINES = 200  # the format must show within these
 _SEPARATORS = ",;\t|"
-_LETTER = re.compile(r"[^\W\d_]")
+_LETTER = re.compile(r"[A-Za-z\x80-\U0010ffff]")
+_NO_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_MOST_REMEMBERED = 10_000
 _MOST_ON_A_LINE = 1000
 
 
@@ -29,22 +32,27 @@ def records(
     path: str, patterns: list[re.Pattern[str]], vocabulary: Vocabulary, logs: Logs
 ) -> Records:
     lines = _lines(path)
-    if patterns:
-        return _matches(path, lines, patterns, vocabulary.telltale, logs)
+    if any(IGNORE not in each.groupindex or len(each.groupindex) > 1 for each in patterns):
+        return _matches(path, enumerate(lines, 1), patterns, logs)
+
     head = list(islice(lines, _HEAD_LINES))
     for index, line in enumerate(head):
         if line.lstrip("[ \t\ufeff").startswith("{"):
-            return _json_lines(path, chain(head, lines), vocabulary.telltale, logs)
+            return _json_lines(path, chain(head, lines), patterns, logs)
         for separator in _SEPARATORS:
             if separator in line and vocabulary.is_header(names := _cells(line, separator)):
+                for number, title in enumerate(head[:index], 1):
+                    stray(Place(path, number), title, patterns, logs)
                 rest = chain(head[index + 1 :], lines)
                 return _rows(path, rest, index + 1, names, separator, logs)
-    if any(map(str.strip, head)):
-        raise InputError(
-            f"{path} is neither JSON Lines nor CSV with a header such as node,event,type,id. "
-            "For free text, give --pattern."
-        )
-    return iter(())
+    return _matches(path, enumerate(chain(head, lines), 1), patterns, logs)
+
+
+def stray(place: Place, text: str, patterns: list[re.Pattern[str]], logs: Logs) -> None:
+    """Text beside the records is no event, but may not be lost either."""
+    ignoring = [each for each in patterns if IGNORE in each.groupindex]
+    for _ in _matches(place.file, [(place.line, text)], ignoring, logs):
+        logs.unread.text(place, text)
 
 
 def _lines(path: str) -> Iterator[str]:
@@ -69,7 +77,9 @@ def _cells(line: str, separator: str) -> list[str]:
         return []
 
 
-def _json_lines(path: str, lines: Iterable[str], telltale: re.Pattern[str], logs: Logs) -> Records:
+def _json_lines(
+    path: str, lines: Iterable[str], patterns: list[re.Pattern[str]], logs: Logs
+) -> Records:
     parse = msgspec.json.Decoder(dict[str, Any]).decode
     for number, line in enumerate(lines, 1):
         try:
@@ -79,13 +89,7 @@ def _json_lines(path: str, lines: Iterable[str], telltale: re.Pattern[str], logs
             # An array with one object a line is as good, and so are logs joined with their BOMs.
             bare = line.lstrip("[ \t\ufeff").rstrip("], \t\n")
         if not bare.startswith("{"):
-            if told := telltale.search(bare):
-                raise InputError(
-                    f"{path}, line {number} is not JSON, and yet has {told[0]!r} in it. Log it as "
-                    "one JSON object with nothing in front, remove it, or use --pattern."
-                )
-            if bare:
-                logs.skipped["not JSON"] += 1
+            stray(Place(path, number), line, patterns, logs)
             continue
         try:
             found = msgspec.json.decode(f"[{bare}]", type=list[dict[str, Any]])
@@ -118,40 +122,38 @@ def _rows(
 
 
 def _matches(
-    path: str,
-    lines: Iterable[str],
-    patterns: list[re.Pattern[str]],
-    telltale: re.Pattern[str],
-    logs: Logs,
+    path: str, lines: Iterable[tuple[int, str]], patterns: list[re.Pattern[str]], logs: Logs
 ) -> Records:
-    for number, line in enumerate(lines, 1):
+    plumbing: set[bytes] = set()  # a logger's prefix differs only in its digits
+    for number, line in lines:
         if not (text := line.rstrip()):
             continue
         found: list[re.Match[str]] = []
-        unread = [(0, len(text))]
-        while unread:  # threads that share a stream may put several events on a line
-            start, end = unread.pop()
+        left = [(0, len(text))]
+        while left:  # threads that share a stream may put several events on a line
+            start, end = left.pop()
             for pattern in patterns:
                 if (match := pattern.search(text, start, end)) and match[0]:
                     found.append(match)
                     for rest in ((start, match.start()), (match.end(), end)):
                         if _LETTER.search(text, *rest):
-                            unread.append(rest)
+                            left.append(rest)
                     break
             else:
-                if told := telltale.search(text, start, end):
-                    raise InputError(
-                        f"{path}, line {number}: no pattern reads {told[0]!r}. Are two events "
-                        "joined on one line? If not, add a --pattern that reads it, or one that "
-                        f"passes over it: '(?P<{IGNORE}>...)'."
-                    )
+                part = text[start:end]
+                if (shape := part.encode().translate(_NO_DIGITS)) not in plumbing:
+                    if not logs.unread.is_plumbing(part):
+                        logs.unread.text(Place(path, number), part, whole=not found)
+                        continue
+                    if len(plumbing) < _MOST_REMEMBERED:
+                        plumbing.add(shape)
+                if not found:
+                    logs.skipped[ORDINARY] += 1
             if len(found) > _MOST_ON_A_LINE:
                 raise InputError(f"{path}, line {number} has over {_MOST_ON_A_LINE:,} events.")
-        if not found:
-            logs.skipped["no pattern matches"] += 1
         for match in sorted(found, key=re.Match.start):
-            record = match.groupdict()
-            if record.get(IGNORE) is None:
-                yield number, record
-            else:
+            record = match.groupdict("")
+            if record.get(IGNORE):
                 logs.skipped[IGNORE] += 1
+            else:
+                yield number, record

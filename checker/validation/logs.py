@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
+from checker.validation.unread import Unread
+
 START: Final = "start"
 SEND: Final = "send"
 RECEIVE: Final = "receive"
@@ -26,13 +28,14 @@ class Place(NamedTuple):
 class NodeLog:
     """One node's events, in its own order."""
 
-    __slots__ = ("events", "exit", "id", "places")
+    __slots__ = ("events", "exit", "id", "leaderless", "places")
 
     def __init__(self, id: int) -> None:
         self.id = id
         self.events: list[Event] = []
         self.places = array("Q")  # of each event, as `Logs.pack` gives it
         self.exit: int | None = None  # the place where it ended of its own accord
+        self.leaderless: int | None = None  # the place of its last word on the leader, if "none"
 
     def has(self, kind: str) -> bool:
         return kind in map(itemgetter(0), self.events)
@@ -43,6 +46,7 @@ class NodeLog:
 
 @dataclass
 class Logs:
+    unread: Unread
     files: list[str] = field(default_factory=list)
     nodes: dict[int, NodeLog] = field(default_factory=dict)
     links: dict[tuple[int, int], int] = field(default_factory=dict)  # the first place of each
@@ -50,6 +54,8 @@ class Logs:
     silent: set[int] = field(default_factory=set)  # have a file of their own, with no event
     booted: set[int] = field(default_factory=set)  # in the reference runner's own format
     skipped: Counter[str] = field(default_factory=Counter)  # lines that are no event, by sort
+    names_leaders: bool = False
+    assumed: list[str] = field(default_factory=list)  # what the logs leave to be worked out
 
     def node(self, id: int) -> NodeLog:
         if id not in self.nodes:

@@ -17,6 +17,8 @@ def compile_pattern(pattern: str, vocabulary: Vocabulary) -> re.Pattern[str]:
         if not vocabulary.columns([name]) and name not in ("time", IGNORE):
             raise unknown_name("group in --pattern", name, FIELDS)
     groups = {*compiled.groupindex, *vocabulary.columns(compiled.groupindex)}
-    if not groups & {"event", "type", "message", IGNORE}:
-        raise InputError("--pattern needs a group named event, type or message: (?P<type>\\w+).")
+    if not groups & {"event", "type", "message", "leader", "node", IGNORE}:
+        raise InputError(
+            "--pattern needs a group named event, type, message, leader or node: (?P<type>\\w+)."
+        )
     return compiled

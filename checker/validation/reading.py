@@ -5,7 +5,6 @@ A long log repeats a few shapes and values, so each is worked out once and then 
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from operator import itemgetter
 from os import PathLike, fspath
 from pathlib import Path
@@ -13,18 +12,26 @@ from typing import Any, NamedTuple
 
 from checker.network import events as own_format
 from checker.validation import formats
+from checker.validation.ids import NotANumber, is_number, is_text, written
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, Logs, NodeLog
+from checker.validation.owners import ITSELF, Source, hand_out
 from checker.validation.patterns import compile_pattern
-from checker.validation.vocabulary import BOOT, IGNORE, STOP, Vocabulary, as_id, plain_word
+from checker.validation.unread import ORDINARY_FIELDS, Unread, UnreadShape
+from checker.validation.vocabulary import BOOT, EVENTS, IGNORE, STATE, STOP, Vocabulary, plain_word
+from model.rings import Ring
 from model.setting import require_plain_ring
 from spec import registry
 from spec.errors import InputError
 
 MAX_EVENTS = 20_000_000
-_MILESTONES = frozenset({BOOT, EXIT, STOP})
+_MILESTONES = frozenset({BOOT, EXIT, STOP, STATE})
+_OWNER = "owner"
 _MAX_REMEMBERED = 50_000
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".log", ".txt")
-_BLANKS = frozenset({"", "-", "null", "NULL", "None", "none", "nil"})
+_ROTATED = re.compile(r"(?P<base>.+\.[a-z]+)\.(?:(?P<age>[0-9]{1,4})|(?P<date>[0-9][-0-9_T]+))")
+_ADDRESS = re.compile(r".*(?::[0-9]{2,5}|[0-9]\.[0-9]+\.[0-9]+.*)|localhost")
+_SENDING_WORDS = frozenset(f"{EVENTS[SEND]} {EVENTS[RECEIVE]} message".split())
+_BLANKS = frozenset({"", "-", "null", "NULL", "None", "none", "nil", "<nil>", "undefined"})
 _HEAD = ("node", "event", "to", "from")
 
 
@@ -38,11 +45,18 @@ class _Head(NamedTuple):
 class _Shape:
     """Where the fields are in records with one list of names."""
 
-    def __init__(self, columns: dict[str, list[str]]) -> None:
-        self.columns = columns
+    def __init__(self, names: Sequence[str], vocabulary: Vocabulary) -> None:
+        self.columns = columns = vocabulary.columns(names)
+        self.unknown = [
+            name
+            for name in names
+            if not vocabulary.has_field(name) and plain_word(name) not in ORDINARY_FIELDS
+        ]
+        self.is_all_known = not self.unknown
+        self.names_leader = "leader" in columns
         self.nested = columns.get("message", [None])[0]
         # Without an event, the type may say what happened, as in {"type": "send"}.
-        head = _HEAD if "event" in columns else (*_HEAD, "type")
+        head = _HEAD if "event" in columns else (*_HEAD, "type" if "type" in columns else "message")
         self.head = self._getter(head)
         self.body = self._getter(columns.keys() - {*_HEAD})
         self._worst_first = [(n, field) for field, names in columns.items() for n in names[::-1]]
@@ -62,105 +76,219 @@ class _Shape:
 
 
 def read_logs(
-    paths: Iterable[str | PathLike[str]], vocabulary: Vocabulary, patterns: Sequence[str] = ()
+    paths: Iterable[str | PathLike[str]],
+    vocabulary: Vocabulary,
+    patterns: Sequence[str] = (),
+    ring: Ring | None = None,
+    aside: str | PathLike[str] | None = None,  # a file that is known to be no log
 ) -> Logs:
-    logs = Logs(log_files(paths))
+    given = [fspath(path) for path in paths]
+    files = log_files(given)
     compiled = [compile_pattern(pattern, vocabulary) for pattern in patterns]
-    room = MAX_EVENTS
+    vocabulary.text_ids = bool(ring and is_text(ring[0]))
+    try:
+        logs = _read(files, vocabulary, compiled, ring)
+    except InputError as error:
+        # One text id makes text of all, so the reading starts again. A pipe cannot do that.
+        is_new = isinstance(error.__cause__, NotANumber) and all(Path(x).is_file() for x in files)
+        if ring or not is_new:
+            raise
+        vocabulary.text_ids = True
+        logs = _read(files, vocabulary, compiled, ring)
+        sent = {getattr(x, "id", None) for node in logs.nodes.values() for x in node.sends()}
+        if sent.isdisjoint(logs.nodes) or all(is_number(written(id)) for id in logs.nodes):
+            raise
+    known = {Path(each).resolve() for each in (*files, *([aside] if aside else []))}
+    for each in (x for path in given if Path(path).is_dir() for x in _inside(path)):
+        if each.resolve() not in known and each.exists() and each.stat().st_size:
+            logs.unread.file(str(each))
+    for node in logs.nodes.values():
+        if node.leaderless is not None:
+            remedy = "log the leader once it is known, or --rename leader=ignore"
+            said = f"the last word of node {node.id} is that it has no leader"
+            logs.unread.add(
+                said, UnreadShape(str(logs.place(node.leaderless)), said, [remedy], 0, False)
+            )
+    return logs
+
+
+def _read(
+    files: list[str], vocabulary: Vocabulary, patterns: list[re.Pattern[str]], ring: Ring | None
+) -> Logs:
+    logs, room = Logs(Unread(vocabulary), files), MAX_EVENTS
     shapes: dict[tuple[str, ...], _Shape] = {}
-    for number, path in enumerate(logs.files):
-        reader = _LogReader(logs, number, vocabulary, shapes)
-        room -= reader.read(formats.records(path, compiled, vocabulary, logs), room)
+    sources: dict[str, Source] = {}
+    for number, path in enumerate(files):
+        source = sources.setdefault(name := _unrotated(path), Source(name))
+        reader = _LogReader(logs, number, source, vocabulary, shapes, patterns)
+        room -= reader.read(formats.records(path, patterns, vocabulary, logs), room)
+    hand_out(logs, list(sources.values()), ring, vocabulary.text_ids)
     return logs
 
 
 def log_files(paths: Iterable[str | PathLike[str]]) -> list[str]:
+    """In the order given, but that what was rotated out of a file comes just before it."""
     files: dict[Path, str] = {}
     for given in (fspath(path) for path in paths):
         found = [given]
         if Path(given).is_dir():
-            inside = (each for each in Path(given).iterdir() if each.suffix.lower() in _SUFFIXES)
-            found = sorted(str(each) for each in inside if not each.name.startswith("."))
+            inside = (str(each) for each in _inside(given) if not each.is_dir())
+            found = [each for each in inside if _unrotated(each).lower().endswith(_SUFFIXES)]
             if not found:
                 raise InputError(
                     f"the folder {given} has no file ending in {', '.join(_SUFFIXES)}."
                 )
         for file in found:
             files.setdefault(Path(file).resolve(), file)
-    return list(files.values())
+    families: dict[str, list[str]] = {}
+    for file in files.values():
+        families.setdefault(_unrotated(file), []).append(file)
+    return [file for family in families.values() for file in sorted(family, key=_oldest_first)]
+
+
+def _inside(folder: str) -> list[Path]:
+    """With log2 before log10."""
+    shown = (each for each in Path(folder).iterdir() if not each.name.startswith("."))
+    return sorted(shown, key=lambda x: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), x.name))
+
+
+def _rotation(path: str) -> re.Match[str] | None:
+    match = _ROTATED.fullmatch(path)
+    return match if match and match["base"].endswith(_SUFFIXES) else None
+
+
+def _unrotated(path: str) -> str:
+    return match["base"] if (match := _rotation(path)) else path
+
+
+def _oldest_first(path: str) -> tuple[bool, int, str]:
+    match = _rotation(path)
+    return (False, -int(match["age"] or 0), match["date"] or "") if match else (True, 0, "")
 
 
 class _LogReader:
     """Reads one file."""
 
     def __init__(
-        self, logs: Logs, number: int, vocabulary: Vocabulary, shapes: dict[tuple[str, ...], _Shape]
+        self,
+        logs: Logs,
+        number: int,
+        source: Source,
+        vocabulary: Vocabulary,
+        shapes: dict[tuple[str, ...], _Shape],
+        patterns: list[re.Pattern[str]],
     ) -> None:
-        self.logs, self.vocabulary = logs, vocabulary
+        self.logs, self.source, self.vocabulary = logs, source, vocabulary
         self.path, self.origin = logs.files[number], logs.pack(number, 0)
-        self.shapes = shapes
-        self.heads: dict[tuple[_Shape, Any], _Head] = {}  # may depend on the file's name
-
-    @cached_property
-    def owner(self) -> int | None:
-        """The one number in the file's name."""
-        numbers = re.findall(r"[0-9]+", Path(self.path).stem)
-        return int(numbers[0]) if len(numbers) == 1 else None
+        self.shapes, self.patterns = shapes, patterns
+        self.heads: dict[tuple[_Shape, Any], _Head] = {}  # may depend on the file
 
     def read(self, records: formats.Records, room: int) -> int:
         """Returns how many events it found."""
         shapes, heads, origin, count = self.shapes, self.heads, self.origin, 0
         for line, record in records:
-            shape = shapes.get(tuple(record)) or self._shape(record)
+            shape, place = shapes.get(tuple(record)) or self._shape(record), origin + line
             try:
                 try:
                     node, kind = heads[shape, shape.head(record)]
                 except (KeyError, TypeError):
-                    node, kind = self._head(shape, record, origin + line)
+                    node, kind = self._head(shape, record, place)
                 if node is None:
-                    if kind != IGNORE:
-                        self._require_no_cargo(shape.fields(record))
-                    self._skip(kind)
+                    self._no_event(kind, shape, record, place)
                     continue
+                if shape.unknown:
+                    self._unknown_fields(shape, record, place)
                 if kind in _MILESTONES:
-                    self._milestone(node, kind, shape, record, origin + line)
+                    self._milestone(node, kind, shape, record, place)
                     continue
-                event = self._event(shape, record, kind)
+                if (event := self._event(shape, record, kind, place)) is None:
+                    self._skip(IGNORE)
+                else:
+                    node.events.append(event)
+                    node.places.append(place)
+                if shape.names_leader or kind is LEADER:
+                    self._leader_in_passing(node, kind, shape, record, place)
             except InputError as error:
                 raise InputError(f"{self.path}, line {line}: {str(error).rstrip('.')}.") from error
-            if event is None:
-                self._skip(IGNORE)
-                continue
-            node.events.append(event)
-            node.places.append(origin + line)
             count += 1
             if count > room:
                 raise InputError(f"the logs have more than {MAX_EVENTS:,} events, the limit.")
-        if not count and len(self.logs.files) > 1 and self.owner is not None:
-            self.logs.silent.add(self.owner)
         return count
 
-    def _require_no_cargo(self, fields: dict[str, Any]) -> None:
-        cargo = self.vocabulary.cargo(fields)
-        if cargo is None:
-            return
-        what, ours = ("a leader", LEADER) if cargo == LEADER else ("a message", "send or =receive")
+    def _no_event(self, kind: str, shape: _Shape, record: dict[str, Any], place: int) -> None:
+        if kind == IGNORE:
+            return self._skip(IGNORE)
+        fields, unread = shape.fields(record), self.logs.unread
+        if kind == _OWNER:
+            return self._name_owner(self.vocabulary.id(fields["node"]))
         if "event" not in fields:
-            raise InputError(f"the line speaks of {what}, and has no field `event`")
-        word = str(fields["event"])[:40]
-        # To ignore such a word would also drop the messages of that type.
-        needed = plain_word(word) in self.vocabulary.message_words
-        raise InputError(
-            f"the event {word!r} is unknown, and speaks of {what}. Say what it is with "
-            f"--rename {word}={ours}" + ", or pass over it with =ignore" * (not needed)
-        )
+            self._unknown_fields(shape, record, place)
+        said = [x for name, x in fields.items() if name not in ("node", "to", "from")]
+        said += [f"{x} {record[x]}" for x in shape.unknown if "event" in fields and record[x] != ""]
+        if "leader" not in fields and unread.is_plumbing(" ".join(map(str, said))):
+            return self._skip(formats.ORDINARY)
+        if "event" in fields:
+            ours = LEADER if "leader" in fields else "send, =receive or =leader"
+            unread.word(self.logs.place(place), "event", str(fields["event"]), ours, is_line=True)
+        else:
+            self._remark(" ".join(map(str, said)), place)
+        return None
+
+    def _name_owner(self, owner: int) -> None:
+        if self.source.owner not in (None, owner) and self.source.log.events:
+            raise InputError(
+                f"the log was that of {self.source.owner}, and now names {owner}. If a second run "
+                "was appended, give the lines of one run"
+            )
+        self.source.owner = owner
+
+    def _unknown_fields(self, shape: _Shape, record: dict[str, Any], place: int) -> None:
+        """Reports each once, as soon as it holds something."""
+        for name in [name for name in shape.unknown if record[name] != ""]:
+            if plain_word(name) == "reason" and self.logs.unread.is_plumbing(str(record[name])):
+                continue
+            self.logs.unread.word(self.logs.place(place), "field", name, "leader, =id or the like")
+            shape.unknown = [other for other in shape.unknown if other != name]
+
+    def _remark(self, text: object, place: int, also: frozenset[str] = frozenset()) -> None:
+        """Text that a record has beside what is read of it."""
+        if text is not None and not self.logs.unread.is_plumbing(str(text), also):
+            formats.stray(self.logs.place(place), str(text), self.patterns, self.logs)
+
+    def _leader(self, value: object) -> object:
+        if value is None:
+            return None
+        self.logs.names_leaders = True
+        return ITSELF if str(value).lower() == "true" else self.vocabulary.id(value)
+
+    def _take_leader(self, node: NodeLog, leader: object, place: int) -> None:
+        is_named = leader is ITSELF and node is not self.source.log
+        node.events.append((LEADER, node.id if is_named else leader))
+        node.places.append(place)
+        node.leaderless = None
+
+    def _leader_in_passing(
+        self, node: NodeLog, kind: str, shape: _Shape, record: dict[str, Any], place: int
+    ) -> None:
+        if kind is LEADER:
+            if node.events[-1][1] is ITSELF and node is not self.source.log:
+                node.events[-1] = LEADER, node.id
+            node.leaderless = None
+            return
+        fields = shape.fields(record)
+        if "leader" not in fields or str(fields["leader"]).lower() == "false":
+            # The line may have been written before the step, so only the last of these counts.
+            if any(record[name] is None for name in shape.columns["leader"]):
+                node.leaderless = place
+        elif kind is START or fields.keys() & {"id", "message"}:  # or else it is the message's id
+            self._take_leader(node, self._leader(fields["leader"]), place)
 
     def _skip(self, what: str) -> None:
         skipped = self.logs.skipped
         skipped[what if what in skipped or len(skipped) < 20 else "others"] += 1
 
     def _shape(self, record: dict[str, Any]) -> _Shape:
-        shape = _Shape(self.vocabulary.columns(record))
+        shape = _Shape(list(record), self.vocabulary)
         _remember(self.shapes, tuple(record), shape)
         return shape
 
@@ -173,22 +301,40 @@ class _LogReader:
         word = fields.get("event", fields.get("type"))
         kind = self.vocabulary.event(word)
         if "event" not in shape.columns and (kind is None or self._is_send_of_leader(kind, fields)):
-            kind = SEND if shape.columns.keys() & {"type", "message"} else None
+            kind = SEND if self._is_message(shape, fields) else None
+        if shape.names_leader and kind is None and not shape.columns.keys() & {"event", "type"}:
+            kind = STATE
+        if shape.columns.keys() == {"node"} and "node" in fields and shape.is_all_known:
+            return _Head(None, _OWNER)
         if kind is None or kind == IGNORE:
-            return _Head(None, kind or (f"event {str(word)[:30]}" if word else "no event"))
-        own_end = "to" if kind == RECEIVE else "from"
-        named = fields.get("node", fields.get(own_end))
-        me = self.owner if named is None else as_id(named)
-        if me is None:
-            raise InputError(
-                "the event names no node. Log a field `node`, or keep one file a node with its id "
-                "as the only number in the name, as in node-8.log"
-            )
-        if kind in (SEND, BOOT) and "to" in fields and fields["to"] != "next":
-            self.logs.links.setdefault((me, as_id(fields["to"])), place)
-        if kind == RECEIVE and "from" in fields and fields["from"] != "prev":
-            self.logs.links.setdefault((as_id(fields["from"]), me), place)
+            return _Head(None, kind or "")
+        own_end, far_end = ("to", "from") if kind == RECEIVE else ("from", "to")
+        named = fields.get("node")
+        if named is None and own_end in fields and self._peer(fields[own_end]) is not None:
+            named = fields[own_end]
+        peer = self._peer(fields.get(far_end)) if kind in (SEND, RECEIVE, BOOT) else None
+        if named is None:
+            if peer is not None:
+                self.source.links.setdefault((far_end, peer), place)
+            return _Head(self.source.log, kind)
+        me, self.source.names_nodes = self.vocabulary.id(named), True
+        if peer is not None:
+            self.logs.links.setdefault((peer, me) if kind == RECEIVE else (me, peer), place)
         return _Head(self.logs.node(me), kind)
+
+    def _is_message(self, shape: _Shape, fields: dict[str, Any]) -> bool:
+        """In a log without events each message is a send, but a logger's `msg` is no message."""
+        said = fields.get("message")
+        if "type" in shape.columns or type(said) is dict:
+            return True
+        first = re.match(r"\W*([^\W\d]*)", str(said or ""))
+        return bool(first and self.vocabulary.message_word(first[1]))
+
+    def _peer(self, value: object) -> int | None:
+        """None for what is no id, such as an address."""
+        if value in (None, "next", "prev") or _ADDRESS.fullmatch(str(value)):
+            return None
+        return self.vocabulary.id(value)
 
     @staticmethod
     def _is_send_of_leader(kind: str, fields: dict[str, Any]) -> bool:
@@ -198,10 +344,14 @@ class _LogReader:
     def _milestone(
         self, node: NodeLog, kind: str, shape: _Shape, record: dict[str, Any], place: int
     ) -> None:
-        if kind != BOOT and "leader" in shape.columns:
-            last_word = shape.fields(record).get("leader")
-            node.events.append((LEADER, None if last_word is None else as_id(last_word)))
-            node.places.append(place)
+        fields = shape.fields(record)
+        for name in fields.keys() & {"message", "type"}:
+            self._remark(fields[name], place, frozenset(EVENTS[kind].split()))
+        if shape.names_leader and (kind != BOOT or "leader" in fields):
+            if str(fields.get("leader")).lower() != "false":
+                self._take_leader(node, self._leader(fields.get("leader")), place)
+            elif (LEADER, node.id) in node.events or (LEADER, ITSELF) in node.events:
+                self._take_leader(node, None, place)
         if kind == EXIT and node.exit is None:
             node.exit = place
         if kind != BOOT or record.get("format") != own_format.FORMAT:
@@ -213,35 +363,46 @@ class _LogReader:
             )
         if node.id in self.logs.booted:
             raise InputError(
-                f"node {node.id} boots again. Give the logs of one run, without crashes"
+                f"node {node.id} boots again, as in a second run. Give the logs of one run"
             )
         self.logs.booted.add(node.id)
         name = str(record.get("protocol", registry.DEFAULT))
         if name != registry.DEFAULT and (written_by := registry.built_in().get(name)):
             require_plain_ring(written_by(), "validate")
 
-    def _event(self, shape: _Shape, record: dict[str, Any], kind: str) -> Event | None:
-        if kind == START:
-            return START, None
-        if shape.nested and kind != LEADER and type(inner := record[shape.nested]) is dict:
+    def _event(self, shape: _Shape, record: dict[str, Any], kind: str, place: int) -> Event | None:
+        if shape.nested and kind in (SEND, RECEIVE) and type(inner := record[shape.nested]) is dict:
             record, shape = inner, self.shapes.get(tuple(inner)) or self._shape(inner)
+            if shape.unknown:
+                self._unknown_fields(shape, record, place)
+            fields = shape.fields(record) if shape.names_leader else {}
+            if "id" in fields and fields.get("leader", fields["id"]) != fields["id"]:
+                self.logs.unread.word(self.logs.place(place), "field", "leader", "id")
         key = kind, shape.body(record)
         try:
             return shape.events[key]
         except (KeyError, TypeError):
-            event = self._new_event(shape, record, kind)
+            event = self._new_event(shape, record, kind, place)
             _remember(shape.events, key, event)
             return event
 
-    def _new_event(self, shape: _Shape, record: dict[str, Any], kind: str) -> Event | None:
+    def _new_event(
+        self, shape: _Shape, record: dict[str, Any], kind: str, place: int
+    ) -> Event | None:
         fields = shape.fields(record)
+        if kind == START:
+            self._remark(fields.get("message"), place, frozenset({"election"}))
+            return START, None
         if kind == LEADER:
             if not shape.columns.keys() & {"leader", "id"}:
-                raise InputError("the leader event has no field `leader` or `id`")
-            leader = fields.get("leader", fields.get("id"))
-            return LEADER, None if leader is None else as_id(leader)
+                if not shape.is_all_known or "message" in fields:
+                    raise InputError("the leader event has no field `leader` or `id`")
+                return LEADER, ITSELF
+            return LEADER, self._leader(fields.get("leader", fields.get("id")))
         if "event" not in fields and self.vocabulary.event(fields.get("type")) == kind:
             del fields["type"]
+        if fields.keys() >= {"type", "id", "message"}:
+            self._remark(fields["message"], place, _SENDING_WORDS | {str(fields["type"]).lower()})
         message = self.vocabulary.message(fields)
         return None if message is None else (kind, message)
 

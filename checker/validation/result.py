@@ -1,23 +1,28 @@
 """What some logs were found to be."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, is_dataclass, replace
+from typing import Any, Literal, cast
 
 from checker.validation.diagnosis import LogFinding
+from checker.validation.ids import as_written, is_text, written
 from checker.validation.interleaving import Interleaving
+from checker.validation.unread import UnreadShape, describe
 from checker.verdicts import PropertyResult, Result, Verdict
 from model.handlers import Handlers
+from model.parts.part import Action
 from model.rings import Ring, format_ring
 from model.runs.trace import Trace
 from model.scenario import Scenario, leaving_out
 from model.system import System
+from model.values import fields_of
 from spec.errors import InputError
 from spec.protocol import Protocol
 
-LogStatus = Literal["complete", "unfinished", "wrong", "undecided"]
+LogStatus = Literal["complete", "unfinished", "wrong", "undecided", "unread"]
 
 MAX_TRACE_SIZE = 1_000_000  # steps times nodes
 EXPLAINED = "explained"  # a check beside the properties
+UNLOGGED = "unlogged"  # in place of a rule
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,12 +33,40 @@ class Validation(Result):
     events: int
     status: LogStatus
     finding: LogFinding | None = None
-    leader: int | None = None  # of a complete run
+    leader: int | str | None = None  # of a complete run
     run: Interleaving | None = None
     notes: list[str] = field(default_factory=list)
     skip: tuple[str, ...] = ()
     # Of the run that explains the logs, as far as one does.
     properties: dict[str, PropertyResult] = field(default_factory=dict)
+
+    deviation: LogFinding | None = None  # from the standard rules, where the outcome is right
+    unread: list[UnreadShape] = field(default_factory=list)
+
+    def as_written(self) -> "Validation":
+        """With text ids in its sentences as the logs have them."""
+        if not any(map(is_text, self.ring[:1])):
+            return self
+        finding, deviation = (
+            each and each._replace(reason=as_written(each.reason))
+            for each in (self.finding, self.deviation)
+        )
+        return replace(
+            self,
+            finding=finding,
+            deviation=deviation,
+            leader=written(self.leader),
+            notes=list(map(as_written, self.notes)),
+            properties={
+                name: replace(each, reason=as_written(each.reason))
+                for name, each in self.properties.items()
+            },
+            unread=[replace(each, example=as_written(each.example)) for each in self.unread],
+        )
+
+    @property
+    def doubts(self) -> list[str]:
+        return list(describe(self.unread))
 
     @property
     def checks(self) -> dict[str, PropertyResult]:
@@ -45,7 +78,13 @@ class Validation(Result):
         return {EXPLAINED: PropertyResult(verdict, statement, reason)} | self.properties
 
     def remarks(self) -> list[str]:
-        return self.notes
+        found = self.deviation
+        differs = (
+            f"Warning: the rules are not the standard ones. {found.place}: {found.reason}."
+            if found
+            else None
+        )
+        return [*filter(None, [differs]), *self.notes, *self.doubts]
 
     @property
     def steps(self) -> int:
@@ -54,8 +93,10 @@ class Validation(Result):
     @property
     def scope(self) -> str:
         n = len(self.ring)
-        ring = f"ring {format_ring(self.ring)}" if n <= 30 else f"a ring of {n:,}"
+        ring = f"ring {as_written(format_ring(self.ring))}" if n <= 30 else f"a ring of {n:,}"
         links = "FIFO" if self.channel == "fifo" else "unordered"
+        if self.deviation:
+            return f"the outcome of this one run on {ring}, {links} links{leaving_out(self.skip)}"
         return (
             f"this one run of {self.protocol.name} on {ring}, {links} links{leaving_out(self.skip)}"
         )
@@ -71,25 +112,46 @@ class Validation(Result):
         longest = max((len(node.sent) + len(node.owed) for node in nodes), default=0)
         roomy = longest <= Scenario().link_limit(len(self.ring))
         scenario = Scenario(self.channel, max_link=None if roomy else longest, skip=self.skip)
-        system = System(handlers or self.protocol, self.ring, scenario)
-        return Trace.of(system, self.run.actions() if self.run else ())
+        ranks = self.ranks
+        ring = tuple(ranks.get(id, id) for id in self.ring)
+        actions = self.run.actions() if self.run else ()
+        if ranks:
+            actions = (_ranked(each, ranks) for each in actions)
+        return Trace.of(System(handlers or self.protocol, ring, scenario), actions)
+
+    @property
+    def ranks(self) -> dict[int, int]:
+        """A trace has integers, so there each text id is its rank, from 1."""
+        return {id: rank for rank, id in enumerate(sorted(filter(is_text, self.ring)), 1)}
 
     def to_json(self) -> dict[str, Any]:
         problem = None
         if found := self.finding:
             file, line = found.place or (None, None)
-            problem = {"file": file, "line": line, "node": found.node, "rule": found.rule}
+            problem = {"file": file, "line": line, "node": written(found.node), "rule": found.rule}
             problem["reason"] = found.reason
         return {
             "verdict": self.verdict,
             "status": self.status,
             "scope": self.scope,
             "protocol": self.protocol.name,
-            "ring": list(self.ring),
+            "ring": list(map(written, self.ring)),
             "events": self.events,
             "steps": self.steps,
             "leader": self.leader,
             "problem": problem,
-            "notes": self.notes,
+            "notes": self.remarks(),
+            "unread": [
+                {"place": x.place, "example": x.example, "lines": x.count, "remedies": x.remedies}
+                for x in self.unread
+            ],
             "properties": {name: each.to_json() for name, each in self.properties.items()},
         }
+
+
+def _ranked(action: Action, ranks: dict[int, int]) -> Action:
+    message: Any = action.message
+    if is_dataclass(message) and not isinstance(message, type):
+        ids = {name: ranks[x] for name, x in fields_of(message).items() if x in ranks}
+        message = replace(message, **ids)
+    return Action(action.kind, ranks[cast(int, action.process)], message)

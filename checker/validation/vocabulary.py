@@ -8,14 +8,15 @@ from typing import Any, cast, get_type_hints
 
 import msgspec
 
+from checker.validation.ids import number_id, text_id
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START
 from model.files.codec import classes_of
-from model.rings import MAX_ID_DIGITS
 from spec.errors import InputError, unknown_name
 from spec.protocol import Message, Protocol
 
 IGNORE = "ignore"
 BOOT = "boot"
+STATE = "state"
 STOP = "stop"  # stopped from outside, which says nothing about the run
 
 # Of several names in one record, the earlier in its list wins.
@@ -23,9 +24,9 @@ FIELDS = {
     "node": "node nodeid process processid rank host self me myid pid",
     "event": "event action direction dir op",
     "message": "message msg body payload",
-    "type": "type messagetype msgtype kind",
-    "id": "id candidate candidateid value uid",
-    "leader": "leader leaderid",
+    "type": "type messagetype msgtype kind flag",
+    "id": "id candidate candidateid value uid uuid",
+    "leader": "leader leaderid winner coordinator",
     "to": "to dest dst destination receiver target successor next",
     "from": "from src source sender predecessor prev",
 }
@@ -36,6 +37,7 @@ EVENTS = {
     LEADER: "leader",
     EXIT: "exit exits exited exiting",
     BOOT: "boot",
+    STATE: "state status",
     STOP: "stop",
 }
 TYPES = {
@@ -43,16 +45,13 @@ TYPES = {
     "elected": "elected coordinator leader announce announcement victory",
 }
 
-_ID = re.compile(
-    rf"(?:[a-z]+[-_ #]?)?(?P<n>[0-9]{{1,{MAX_ID_DIGITS}}})"
-    rf"|(?P<signed>[+-]?[0-9]{{1,{MAX_ID_DIGITS}}})(?:[.,]0{{1,2}})?",
-    re.IGNORECASE,
+_MESSAGE = re.compile(
+    r"\W*(?P<type>[a-z_]+(?:-[a-z]+)*|[0-9]+)(?P<rest>.*)", re.IGNORECASE | re.DOTALL
 )
-_MESSAGE = re.compile(r"\W*(?P<type>[a-z_]+(?:-[a-z]+)*)(?P<rest>.*)", re.IGNORECASE | re.DOTALL)
+_TEXT_ID = re.compile(r"(?<![\w=])\w[\w.@-]*+(?!=)|(?<==)\w[\w.@-]*")
 _NUMBER = re.compile(r"-?[0-9]+")
+_UUID_START = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]")
-_LEADING = "leader|coordinator|elected|winner"
-_ABOUT_LEADING = re.compile(rf"{_LEADING}|^(?:won|wins?)$")
 
 
 @lru_cache(maxsize=1024)
@@ -62,23 +61,11 @@ def plain_word(word: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _parse_message(text: str) -> tuple[str, list[re.Match[str]]]:
+def _parse_message(text: str, ids: re.Pattern[str]) -> tuple[str, list[re.Match[str]]]:
     """The type and the numbers in such as `election`, `ELECTION(8)` or `elected:8`."""
     if match := _MESSAGE.fullmatch(text):
-        return match["type"], list(_NUMBER.finditer(text, match.start("rest")))
+        return match["type"], list(ids.finditer(text, match.start("rest")))
     raise InputError("the message has no type, such as election")
-
-
-def as_id(value: object) -> int:
-    """8, "8", "8.0", "n8" and "node-8" are all 8."""
-    if type(value) is int:
-        return value
-    text = str(value).strip()
-    if text.isdecimal() and len(text) <= MAX_ID_DIGITS:
-        return int(text)
-    if match := _ID.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
-        return int(match["n"] or match["signed"])
-    raise InputError(f"{text[:40]!r} is not an id. Ids are integers, as in 8 or n8")
 
 
 def _meanings(table: Mapping[str, str]) -> dict[str, str]:
@@ -100,16 +87,15 @@ class Vocabulary:
         self._rank = {word: rank for rank, word in enumerate(self._fields)}
         for theirs, ours in renamed.items():
             self._rename(plain_word(theirs), ours)
-        self.message_words = {word for word, ours in self._types.items() if ours in TYPES}
-        types = "|".join(sorted(self.message_words))
-        # A message or a leader with its id, a message in JSON, or a claim to lead.
-        self.telltale = re.compile(
-            rf"""\b(?:{types}|winner)(?:[^\w,]{{0,4}}|[\W_]{{1,6}}(?:is|u?id|value)\W{{1,4}})"""
-            rf"""(?:(?:node|process|[np])[-_ #]?)?[0-9]++(?![:.-][0-9])"""
-            rf"""|:\s?["'](?:{types})["']"""
-            rf"|\b(?:is|am|as|bec[ao]mes?)(?: the| new| now){{0,3}} (?:{_LEADING})\b",
-            re.IGNORECASE,
-        )
+        self.renamed = {plain_word(x) for x, ours in renamed.items() if plain_word(ours) != IGNORE}
+        self.text_ids = False
+
+    def id(self, value: object) -> int:
+        return text_id(value) if self.text_ids else number_id(value)
+
+    def has_field(self, name: str) -> bool:
+        """Whether it is read, or passed over at the user's wish."""
+        return plain_word(name) in self._fields
 
     def _rename(self, theirs: str, ours: str) -> None:
         tables, word = (self._fields, self._events, self._types), plain_word(ours)
@@ -140,22 +126,12 @@ class Vocabulary:
         """Ours for a type of message, such as `election`, or `ignore`."""
         return self._types.get(plain_word(str(word)))
 
-    def cargo(self, fields: Mapping[str, Any]) -> str | None:
-        """What a record with no known event has in it that may not be passed over."""
-        event = plain_word(str(fields.get("event", "")))
-        if "leader" in fields or _ABOUT_LEADING.search(event):
-            return LEADER
-        text = " ".join(
-            str(fields[name]) for name in ("event", "type", "message") if name in fields
-        )
-        named = [plain_word(str(fields.get(name, ""))) for name in ("type", "message")]
-        named += [event] * ("id" in fields)
-        known = not self.message_words.isdisjoint(named)
-        return SEND if known or self.telltale.search(text) else None
-
     def message(self, fields: Mapping[str, Any]) -> Message:
         """From a type and its fields, or from text such as `ELECTION(8)`. None if to be ignored."""
-        theirs, inline = _parse_message(str(fields.get("type", fields.get("message", ""))))
+        text = str(fields.get("type", fields.get("message", "")))
+        # A UUID is full of numbers, and so tells by itself that the ids are text.
+        is_text = self.text_ids or _UUID_START.search(text)
+        theirs, inline = _parse_message(text, _TEXT_ID if is_text else _NUMBER)
         word = self._types.get(plain_word(theirs))
         if word == IGNORE:
             return None
@@ -185,7 +161,7 @@ class Vocabulary:
                     f"the {word} message has no {name}. If it goes by another name, "
                     f"say so with --rename NAME={name}"
                 )
-            values[name] = as_id(given[name]) if hint is int else _convert(given[name], hint)
+            values[name] = self.id(given[name]) if hint is int else _convert(given[name], hint)
         return cast(Message, kind(**values))
 
 

@@ -59,7 +59,7 @@ def test_a_wrong_run_is_named_by_file_line_and_rule(tmp_path, logs, node, line, 
     [
         {1: "", 2: "start >E2"},
         {1: "<E2 >E2", 2: "start >E2"},
-        {1: "<E2 >E2 <D2 >D2", 2: "start >E2 <E2 >D2"},
+        {1: "<E2 >E2", 2: "start >E2 <E2 >D2"},
         {1: "start >E1 <E2", 2: "start >E2"},  # in mid-step, and more is under way
         {1: "<E2", 2: "start >E2 <E2 >D2"},  # the forward did arrive
         {1: ">E2", 2: ">E2"},

@@ -55,7 +55,7 @@ def test_the_examples_hold(cli, args):
         lambda text: text.replace("\n", "\n\n"),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
-        lambda text: f"Élection, première\n\n{text}".encode("cp1252"),
+        lambda text: f"Started on port 7003\n\n{text}",
         lambda text: text.upper(),
         lambda text: text.rstrip(),
         lambda text: text.replace("send", "\x1b[32msend\x1b[0m"),
@@ -112,11 +112,12 @@ def test_several_patterns_in_either_spelling(tmp_path):
     assert read(tmp_path, text, patterns=patterns) == ("holds", 8, 2)
 
 
-def test_skipped_lines_are_counted(tmp_path, cli):
+def test_skipped_lines_are_counted_and_unread_ones_shown_as_text(tmp_path, cli):
     (path := tmp_path / "run.jsonl").write_text(JSONL + 'bye\n{"node": 1, "event": "\\u001b[2J"}\n')
     output = cli("validate", path, path)
-    assert output.status == 0
-    assert "1 not JSON, 1 event \\x1b[2J" in output.out
+    assert output.status == 3
+    assert "Lines skipped: 1 about" in output.out
+    assert "the event `\\x1b[2J`" in output.out
 
 
 TEXT = "".join(f"Node {n} {'sent' if e == 'send' else 'received'} {t}(2)\n" for n, e, t, _ in ROWS)
@@ -128,12 +129,12 @@ def test_all_the_events_on_a_line_are_read(tmp_path):
     assert read(tmp_path, extra, patterns=[PATTERN])[0] == "violated"
 
 
-def test_what_was_refused_can_be_read_or_passed_over(tmp_path):
+def test_what_was_not_read_can_be_read_or_passed_over(tmp_path):
     claim = JSONL + '{"node": 1, "event": "elected", "leader": 1}\n'
     assert read(tmp_path, claim, rename={"elected": "leader"})[0] == "violated"
     drop = JSONL + '{"node": 1, "event": "drop", "type": "election", "id": 1}\n'
     assert read(tmp_path, drop, rename={"drop": "ignore"})[0] == "holds"
-    text = f"Leader election, 2 nodes\n{TEXT}Node 2 is the leader\n"
+    text = f"{TEXT}Node 2 is the leader\n"
     assert read(tmp_path, text, patterns=[PATTERN, "(?P<ignore>is the leader)"])[0] == "holds"
 
 
@@ -161,18 +162,9 @@ BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
         ("", [], "no event"),
         (TEXT.rstrip() + "Node", ["--pattern", PATTERN], "text left over"),
         (TEXT.rstrip() + "Node 1 sent ELECTED(1)", ["--pattern", PATTERN], "joined on one line"),
-        (TEXT + "Node 1 resent ELECTED(1)", ["--pattern", PATTERN], "line 9: no pattern reads"),
-        (TEXT + "Node 1 is the leader", ["--pattern", PATTERN], "line 9: no pattern reads"),
-        (JSONL + '{"node": 1, "event": "elected", "leader": 1}', [], "--rename elected=leader"),
-        (JSONL + '{"node": 1, "event": "became_leader"}', [], "speaks of a leader"),
-        (JSONL + '{"node": 1, "leader": 1}', [], "no field `event`"),
-        (JSONL + SEND.replace("send", "resend"), [], "--rename resend=send"),
-        (JSONL + '{"event": "tell", "body": {"id": 1, "type": "elected"}}', [], "of a message"),
-        (JSONL + 'WARN {"node": 1, "event": "leader", "leader": 1}', [], "line 9 is not JSON"),
         (JSONL + '{"node": 1, "ev', ["--ending", "complete"], "line 9 breaks off"),
-        (JSONL.replace('"node": 1', '"node": 1, "to": 5002'), [], "to=ignore,from=ignore"),
         ("Node 1 sent ELECTION(1)\n", [], "give --pattern"),
-        ("\x00\x01\x02" * 99, [], "neither JSON Lines nor CSV"),
+        ("\x00\x01\x02" * 99, [], "no event"),
         (SEND + '{"node": 1,\n' + SEND, [], "line 2"),
         (SEND + '{"a":' * 100_000 + "\n", [], "line 2"),
         ("x" * formats.MAX_LINE, [], "a line of over"),
@@ -184,13 +176,13 @@ BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
         (SEND.replace("send", "receive"), [], "no send"),
         (SEND + SEND.replace("1", "2") + SEND.replace("1", "3"), [], "--ring"),
         (SEND, ["--ring", "2,3"], "node 1 is not in the ring"),
-        (SEND.replace("}", ', "to": 5001}'), ["--ring", "1,2"], "5001 is not in the ring"),
+        (SEND.replace("}", ', "to": 51}'), ["--ring", "1,2"], "51 is not in the ring"),
         (SEND.replace("}", ', "to": 2}') + SEND.replace("}", ', "to": 3}'), [], "one ring"),
         (SEND, ["--rename", "a=snet"], "Did you mean"),
         (SEND, ["--pattern", "("], "not a regular expression"),
         (SEND, ["--pattern", "(?P<evnt>a)"], "Did you mean event"),
         (SEND, ["--pattern", "send"], "needs a group"),
-        ("hello", ["--pattern", "(?P<type>zzz)"], "1 no pattern matches"),
+        ("hello", ["--pattern", "(?P<type>zzz)"], "(?P<ignore>hello)"),
         ("node,event,type,id\n1,send,election,1,000\n", [], "line 2: the row has more cells"),
         ("node,event,id,ID\n", [], "same name"),
         (BOOT.replace('"version": 1', '"version": 2') + SEND, [], "version 2"),

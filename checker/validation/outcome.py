@@ -1,0 +1,75 @@
+"""Logs that leave the standard rules: do they still show a right outcome?"""
+
+from collections import deque
+from collections.abc import Sequence
+
+from checker.validation.logs import LEADER, RECEIVE, SEND, NodeLog
+from model.large.onlooker import Onlooker, RunJudgement
+from model.system import System
+from spec.chang_roberts import State
+from spec.protocol import Elected, Election
+
+
+def states_leader(log: NodeLog) -> bool:
+    return any(kind is LEADER and value is not None for kind, value in log.events)
+
+
+def judge_outcome(system: System, nodes: Sequence[NodeLog]) -> RunJudgement | None:
+    """Asks the judge about the leaders that the nodes name, or else are told.
+
+    None unless all that is sent arrives, in order, and no node loses a candidate.
+    """
+    if any(map(_loses_a_forward, nodes)) or not all(map(_hears_of_its_leader, nodes)):
+        return None
+    status, ids = system.protocol.status, system.ring
+    states = [State() for _ in nodes]
+    statuses = list(map(status, ids, states))
+    onlooker = Onlooker(system, statuses)
+    inboxes: list[deque[object]] = [deque() for _ in nodes]
+    stated, done = list(map(states_leader, nodes)), [0] * len(nodes)
+    waiting, steps, sent = deque(range(len(nodes))), 0, 0
+    while waiting:
+        at = waiting.popleft()
+        events, onward = nodes[at].events, (at + 1) % len(nodes)
+        while done[at] < len(events):
+            kind, value = events[done[at]]
+            if kind is RECEIVE and not inboxes[at]:
+                break
+            if kind is RECEIVE and inboxes[at].popleft() != value:
+                return None
+            if kind is SEND:
+                inboxes[onward].append(value)
+                waiting.append(onward)
+                sent += 1
+            done[at], steps = done[at] + 1, steps + 1
+            if kind is LEADER or (type(value) is Elected and (not stated[at] or kind is SEND)):
+                states[at] = State(False, value if kind is LEADER else value.id)
+                before, statuses[at] = statuses[at], status(ids[at], states[at])
+                onlooker.step(steps, at, before, statuses[at], None, ())
+    if any(inboxes) or done != [len(node.events) for node in nodes]:
+        return None
+    return onlooker.conclude(states, statuses, steps, True, sent, order_is_known=False)
+
+
+def _loses_a_forward(log: NodeLog) -> bool:
+    """A rule may drop a larger candidate only for a better one that the node has passed on."""
+    sends, best = set(log.sends()), log.id
+    for kind, value in log.events:
+        if kind is SEND:
+            best = max(best, value.id)
+        elif kind is RECEIVE and type(value) is Election and value.id > best and value not in sends:
+            return True
+    return False
+
+
+def _hears_of_its_leader(log: NodeLog) -> bool:
+    """To name a leader before any word of it is a guess, however lucky."""
+    heard = {None}
+    for kind, value in log.events:
+        if kind is RECEIVE:
+            heard.add(value.id)
+        elif kind is LEADER or type(value) is Elected:
+            named = value if kind is LEADER else value.id
+            if named not in heard:
+                return False
+    return True
