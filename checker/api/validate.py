@@ -20,7 +20,7 @@ from checker.validation.recorded.recognising import recognise
 from checker.validation.result import UNLOGGED, LogStatus, Validation
 from checker.validation.rules import DirectHandlers
 from checker.validation.topology import drop_placeholders, drop_ports, infer_ring, require_members
-from checker.validation.unread import describe
+from checker.validation.unread import ReadLogs, describe
 from checker.validation.vocabulary import Vocabulary
 from checker.validation.watching import watch
 from checker.verdicts import property_results
@@ -85,7 +85,7 @@ def validate(
 
 
 def _validate(
-    logs: Logs,
+    logs: ReadLogs,
     given: Ring | None,
     handlers: Handlers,
     channel: Any,
@@ -199,7 +199,7 @@ def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validatio
     )
 
 
-def _minding_the_unread(result: Validation, logs: Logs) -> Validation:
+def _minding_the_unread(result: Validation, logs: ReadLogs) -> Validation:
     """What was not read may hide a fault, or be the very event that seems to be missing."""
     unread = list(logs.unread.shapes.values())
     result = replace(result, unread=unread)
@@ -217,7 +217,7 @@ def _minding_the_unread(result: Validation, logs: Logs) -> Validation:
     return replace(result, status="unread", finding=finding, properties={})
 
 
-def _require_sends(logs: Logs) -> None:
+def _require_sends(logs: ReadLogs) -> None:
     nodes = logs.nodes.values()
     if any(node.has(SEND) for node in nodes):
         return

@@ -12,7 +12,8 @@ import msgspec
 from click import unstyle
 from webencodings import decode
 
-from checker.validation.logs import Logs, Place
+from checker.validation.logs import Place
+from checker.validation.unread import ReadLogs
 from checker.validation.vocabulary import IGNORE, Vocabulary
 from spec.errors import InputError
 
@@ -29,7 +30,7 @@ _MOST_ON_A_LINE = 1000
 
 
 def records(
-    path: str, patterns: list[re.Pattern[str]], vocabulary: Vocabulary, logs: Logs
+    path: str, patterns: list[re.Pattern[str]], vocabulary: Vocabulary, logs: ReadLogs
 ) -> Records:
     lines = _lines(path)
     if any(IGNORE not in each.groupindex or len(each.groupindex) > 1 for each in patterns):
@@ -48,7 +49,7 @@ def records(
     return _matches(path, enumerate(chain(head, lines), 1), patterns, logs)
 
 
-def stray(place: Place, text: str, patterns: list[re.Pattern[str]], logs: Logs) -> None:
+def stray(place: Place, text: str, patterns: list[re.Pattern[str]], logs: ReadLogs) -> None:
     """Text beside the records is no event, but may not be lost either."""
     ignoring = [each for each in patterns if IGNORE in each.groupindex]
     for _ in _matches(place.file, [(place.line, text)], ignoring, logs):
@@ -78,7 +79,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _json_lines(
-    path: str, lines: Iterable[str], patterns: list[re.Pattern[str]], logs: Logs
+    path: str, lines: Iterable[str], patterns: list[re.Pattern[str]], logs: ReadLogs
 ) -> Records:
     parse = msgspec.json.Decoder(dict[str, Any]).decode
     for number, line in enumerate(lines, 1):
@@ -105,7 +106,7 @@ def _json_lines(
 
 
 def _rows(
-    path: str, lines: Iterable[str], offset: int, names: list[str], separator: str, logs: Logs
+    path: str, lines: Iterable[str], offset: int, names: list[str], separator: str, logs: ReadLogs
 ) -> Records:
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     named = [name.strip().lower() for name in names if name.strip()]
@@ -122,7 +123,7 @@ def _rows(
 
 
 def _matches(
-    path: str, lines: Iterable[tuple[int, str]], patterns: list[re.Pattern[str]], logs: Logs
+    path: str, lines: Iterable[tuple[int, str]], patterns: list[re.Pattern[str]], logs: ReadLogs
 ) -> Records:
     plumbing: set[bytes] = set()  # a logger's prefix differs only in its digits
     for number, line in lines:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, Final, NamedTuple, TypeAlias
 
-from checker.validation.unread import Unread
-
 START: Final = "start"
 SEND: Final = "send"
 RECEIVE: Final = "receive"
@@ -46,7 +44,6 @@ class NodeLog:
 
 @dataclass
 class Logs:
-    unread: Unread
     files: list[str] = field(default_factory=list)
     nodes: dict[int, NodeLog] = field(default_factory=dict)
     links: dict[tuple[int, int], int] = field(default_factory=dict)  # the first place of each

@@ -46,7 +46,9 @@ def judge_outcome(system: System, nodes: Sequence[NodeLog]) -> RunJudgement | No
                 states[at] = State(False, value if kind is LEADER else value.id)
                 before, statuses[at] = statuses[at], status(ids[at], states[at])
                 onlooker.step(steps, at, before, statuses[at], None, ())
-    if any(inboxes) or done != [len(node.events) for node in nodes]:
+    # Many a leader leaves without logging that its announcement has come home.
+    is_quiet = all(list(x) in ([], [Elected(id)]) for id, x in zip(ids, inboxes, strict=True))
+    if not is_quiet or done != [len(node.events) for node in nodes]:
         return None
     return onlooker.conclude(states, statuses, steps, True, sent, order_is_known=False)
 

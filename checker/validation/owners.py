@@ -13,7 +13,7 @@ ITSELF = object()  # as a leader: the node that logs it
 
 
 @dataclass
-class Source:
+class LogSource:
     """A file, with those that were rotated out of it."""
 
     name: str
@@ -38,7 +38,7 @@ class Source:
         return None
 
 
-def hand_out(logs: Logs, sources: list[Source], ring: Ring | None, text_ids: bool) -> None:
+def hand_out(logs: Logs, sources: list[LogSource], ring: Ring | None, text_ids: bool) -> None:
     """Gives each file's nameless events to a node."""
     nameless = [each for each in sources if each.log.events or each.log.exit is not None]
     by_name = not text_ids and _numbers_are_ids(sources, nameless, ring)
@@ -74,7 +74,9 @@ def hand_out(logs: Logs, sources: list[Source], ring: Ring | None, text_ids: boo
             logs.silent.add(silent)
 
 
-def _numbers_are_ids(sources: list[Source], nameless: list[Source], ring: Ring | None) -> bool:
+def _numbers_are_ids(
+    sources: list[LogSource], nameless: list[LogSource], ring: Ring | None
+) -> bool:
     """Or else they only count the files, as in log1.txt and log2.txt."""
     if any(each.owner not in (None, each.number) for each in sources):
         return False

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from checker.network import events as own_format
 from checker.validation import formats
 from checker.validation.ids import NotANumber, is_number, is_text, written
-from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, Logs, NodeLog
-from checker.validation.owners import ITSELF, Source, hand_out
+from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, NodeLog
+from checker.validation.owners import ITSELF, LogSource, hand_out
 from checker.validation.patterns import compile_pattern
-from checker.validation.unread import ORDINARY_FIELDS, Unread, UnreadShape
+from checker.validation.unread import ORDINARY_FIELDS, ReadLogs, Unread, UnreadShape
 from checker.validation.vocabulary import BOOT, EVENTS, IGNORE, STATE, STOP, Vocabulary, plain_word
 from model.rings import Ring
 from model.setting import require_plain_ring
@@ -81,7 +81,7 @@ def read_logs(
     patterns: Sequence[str] = (),
     ring: Ring | None = None,
     aside: str | PathLike[str] | None = None,  # a file that is known to be no log
-) -> Logs:
+) -> ReadLogs:
     given = [fspath(path) for path in paths]
     files = log_files(given)
     compiled = [compile_pattern(pattern, vocabulary) for pattern in patterns]
@@ -114,12 +114,12 @@ def read_logs(
 
 def _read(
     files: list[str], vocabulary: Vocabulary, patterns: list[re.Pattern[str]], ring: Ring | None
-) -> Logs:
-    logs, room = Logs(Unread(vocabulary), files), MAX_EVENTS
+) -> ReadLogs:
+    logs, room = ReadLogs(files, unread=Unread(vocabulary)), MAX_EVENTS
     shapes: dict[tuple[str, ...], _Shape] = {}
-    sources: dict[str, Source] = {}
+    sources: dict[str, LogSource] = {}
     for number, path in enumerate(files):
-        source = sources.setdefault(name := _unrotated(path), Source(name))
+        source = sources.setdefault(name := _unrotated(path), LogSource(name))
         reader = _LogReader(logs, number, source, vocabulary, shapes, patterns)
         room -= reader.read(formats.records(path, patterns, vocabulary, logs), room)
     hand_out(logs, list(sources.values()), ring, vocabulary.text_ids)
@@ -171,9 +171,9 @@ class _LogReader:
 
     def __init__(
         self,
-        logs: Logs,
+        logs: ReadLogs,
         number: int,
-        source: Source,
+        source: LogSource,
         vocabulary: Vocabulary,
         shapes: dict[tuple[str, ...], _Shape],
         patterns: list[re.Pattern[str]],

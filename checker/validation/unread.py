@@ -8,13 +8,10 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from checker.validation.logs import Logs, Place
+from checker.validation.vocabulary import Vocabulary
 from model.text import counted
-
-if TYPE_CHECKING:
-    from checker.validation.logs import Place
-    from checker.validation.vocabulary import Vocabulary
 
 _PLUMBING = """
     trace debug info notice warn warning thread mainthread t z utc pm ms s seconds
@@ -51,7 +48,7 @@ class UnreadShape:
 
 
 class Unread:
-    def __init__(self, vocabulary: "Vocabulary") -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.shapes: dict[str, UnreadShape] = {}
 
@@ -61,7 +58,7 @@ class Unread:
             return not _VALUE.search(text) or bool(re.search(r"[0-9][.:][0-9]", text))
         return words - also <= PLUMBING and words.isdisjoint(self._vocabulary.renamed - also)
 
-    def text(self, place: "Place", text: str, whole: bool = True) -> None:
+    def text(self, place: Place, text: str, whole: bool = True) -> None:
         """A line, or what the patterns leave of one."""
         text = text[clock.end() :] if (clock := _CLOCK.match(text)) and whole else text
         text = text.strip()[:_LONGEST]
@@ -75,9 +72,7 @@ class Unread:
             key, UnreadShape(str(place), text, remedies, 1, whole and self._may_be_event(text))
         )
 
-    def word(
-        self, place: "Place", sort: str, word: str, choices: str, is_line: bool = False
-    ) -> None:
+    def word(self, place: Place, sort: str, word: str, choices: str, is_line: bool = False) -> None:
         """An event or a field that has no meaning yet."""
         remedies = [f"to read it: --rename {shlex.quote(word[:40])}={choices}"]
         remedies.append(f"to pass over it: --rename {shlex.quote(f'{word[:40]}=ignore')}")
@@ -125,6 +120,13 @@ class Unread:
             groups |= {group} if group else set()
         readable = "leader" in groups or {"event", "id"} <= groups
         return "".join(plain), "".join(named) * readable
+
+
+@dataclass(kw_only=True)
+class ReadLogs(Logs):
+    """With what the reading left over."""
+
+    unread: Unread
 
 
 def describe(shapes: list[UnreadShape]) -> Iterator[str]:

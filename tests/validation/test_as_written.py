@@ -174,6 +174,7 @@ def test_other_rules_with_a_right_outcome_hold_with_a_warning(tmp_path, cli):
 @pytest.mark.parametrize(
     ("logs", "verdict"),
     [
+        (EAGER | {3: EAGER[3].removesuffix("<D3")}, "holds"),
         (EAGER | {1: EAGER[1].replace("=3", "")}, "inconclusive"),
         (EAGER | {1: EAGER[1].replace("=3", "=1")}, "violated"),
         (EAGER | {1: "=3 " + EAGER[1]}, "violated"),
@@ -184,7 +185,15 @@ def test_other_rules_with_a_right_outcome_hold_with_a_warning(tmp_path, cli):
             "violated",
         ),
     ],
-    ids=["not shown", "two leaders", "a guess", "no lap", "the smaller", "a lost forward"],
+    ids=[
+        "last hop",
+        "not shown",
+        "two leaders",
+        "a guess",
+        "no lap",
+        "the smaller",
+        "a lost forward",
+    ],
 )
 def test_other_rules_excuse_no_doubtful_outcome(tmp_path, logs, verdict):
     assert judge(tmp_path, logs).verdict == verdict
