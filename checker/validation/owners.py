@@ -20,7 +20,7 @@ class LogSource:
     log: NodeLog = field(default_factory=lambda: NodeLog(0))  # the events that name no node
     links: dict[tuple[str, int], int] = field(default_factory=dict)  # by `to` or `from`
     owner: int | None = None  # as a line names it
-    names_nodes: bool = False
+    named: set[int] = field(default_factory=set)  # the nodes of its other events
 
     @property
     def number(self) -> int | None:
@@ -41,6 +41,9 @@ class LogSource:
 def hand_out(logs: Logs, sources: list[LogSource], ring: Ring | None, text_ids: bool) -> None:
     """Gives each file's nameless events to a node."""
     nameless = [each for each in sources if each.log.events or each.log.exit is not None]
+    for each in nameless:
+        if each.owner is None and len(each.named) == 1:
+            (each.owner,) = each.named
     by_name = not text_ids and _numbers_are_ids(sources, nameless, ring)
     guesses = [
         each.owner
@@ -70,7 +73,7 @@ def hand_out(logs: Logs, sources: list[LogSource], ring: Ring | None, text_ids: 
             logs.links.setdefault((me, peer) if end == "to" else (peer, me), place)
     for each in sources if len(sources) > 1 else ():
         silent = each.number if each.owner is None and by_name else each.owner
-        if silent is not None and not each.names_nodes and not each.log.events:
+        if silent is not None and not each.named and not each.log.events:
             logs.silent.add(silent)
 
 

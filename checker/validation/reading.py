@@ -317,7 +317,7 @@ class _LogReader:
             if peer is not None:
                 self.source.links.setdefault((far_end, peer), place)
             return _Head(self.source.log, kind)
-        me, self.source.names_nodes = self.vocabulary.id(named), True
+        self.source.named.add(me := self.vocabulary.id(named))
         if peer is not None:
             self.logs.links.setdefault((peer, me) if kind == RECEIVE else (me, peer), place)
         return _Head(self.logs.node(me), kind)
@@ -347,6 +347,8 @@ class _LogReader:
         fields = shape.fields(record)
         for name in fields.keys() & {"message", "type"}:
             self._remark(fields[name], place, frozenset(EVENTS[kind].split()))
+        if "id" in fields and str(fields["id"]) != str(fields.get("node")):
+            self.logs.unread.word(self.logs.place(place), "field", shape.columns["id"][0], LEADER)
         if shape.names_leader and (kind != BOOT or "leader" in fields):
             if str(fields.get("leader")).lower() != "false":
                 self._take_leader(node, self._leader(fields.get("leader")), place)
@@ -398,6 +400,7 @@ class _LogReader:
                 if not shape.is_all_known or "message" in fields:
                     raise InputError("the leader event has no field `leader` or `id`")
                 return LEADER, ITSELF
+            self._remark(fields.get("message"), place, frozenset({LEADER, "new", "elected"}))
             return LEADER, self._leader(fields.get("leader", fields.get("id")))
         if "event" not in fields and self.vocabulary.event(fields.get("type")) == kind:
             del fields["type"]

@@ -197,3 +197,15 @@ def test_other_rules_with_a_right_outcome_hold_with_a_warning(tmp_path, cli):
 )
 def test_other_rules_excuse_no_doubtful_outcome(tmp_path, logs, verdict):
     assert judge(tmp_path, logs).verdict == verdict
+
+
+def test_a_line_without_a_node_belongs_to_the_one_that_its_file_names(tmp_path):
+    for name, id in (("a1.log", 2), ("a2.log", 1)):
+        lines = [json.dumps(x) for x in records(id, GOOD[id])] + ['{"event": "exit", "leader": 2}']
+        (tmp_path / name).write_text("\n".join(lines))
+    assert validate(tmp_path).verdict == "holds"
+
+
+def test_an_id_on_an_exit_may_be_a_result(tmp_path):
+    log = [*records(1, GOOD[1]), {"node": 1, "event": "exit", "value": 7}]
+    assert judge(tmp_path, GOOD | {1: log}).verdict == "inconclusive"
