@@ -46,6 +46,9 @@ _membership_option = click.option(
     default=0,
     help="The version of the membership. Raise it whenever the ids change.",
 )
+_first_boot_option = click.option(
+    "--first-boot", is_flag=True, help="This process has never run, so create its --storage."
+)
 _election_options = stacked(
     protocol_options,
     click.option("--initiators", default="all", metavar="IDS", help="Who starts.  [default: all]"),
@@ -136,7 +139,7 @@ def _stay(ring: ProcessRing, timeout: float) -> None:
     remark(f"The logs are in {ring.folder}. Ctrl-C ends the ring.")
     shown = None
     try:
-        for _ in ring.watch(timeout):
+        for _ in ring.watch(timeout, pauses=True):
             if ring.at_rest and (summary := ring.outcome()[1]) != shown:
                 remark(shown := summary)
     except KeyboardInterrupt:
@@ -169,6 +172,7 @@ def _ports(text: str, system: System) -> dict[int | None, int]:
 @_election_options
 @_log_option
 @click.option("--storage", type=_FILE, help="Stable storage, for a protocol that has some.")
+@_first_boot_option
 @click.option("--resource", "resource_port", type=_PORT, help="The guarded resource's port.")
 @click.option("--timeout", type=float, callback=_seconds, help="Give up after so many seconds.")
 def node_command(
@@ -181,6 +185,7 @@ def node_command(
     tick: float | None,
     log: Path | None,
     storage: Path | None,
+    first_boot: bool,
     resource_port: int | None,
     timeout: float | None,
 ) -> int:
@@ -199,6 +204,8 @@ def node_command(
             raise InputError(f"{protocol.name} needs {option}, for its {what}.")
         if given and not needed:
             raise InputError(f"{protocol.name} has no {what}, so {option} does not apply.")
+    if first_boot and not storage:
+        raise InputError(f"{protocol.name} has no stable storage, so --first-boot does not apply.")
     addresses = _ports(ports, system)
     if resource_port in addresses.values():
         raise InputError(f"the resource and a node cannot share the port {resource_port}.")
@@ -207,7 +214,7 @@ def node_command(
     _require_apart(log, storage)
     network = Network(system, addresses, format_ring(system.ring), tick, membership)
     listener = listen(addresses[id])
-    stable = Storage(storage, network, id) if storage else None
+    stable = Storage(storage, network, id, first_boot) if storage else None
     last_word = Elected if isinstance(system.protocol, ReferenceNode) else None
     host = Host(network, id, EventLog(log, id), stable, last_word=last_word)
     if asyncio.run(host.serve(listener, timeout)) == "timeout":
@@ -223,8 +230,15 @@ def node_command(
 @protocol_options
 @_log_option
 @click.option("--storage", type=_FILE, required=True, help="Where it keeps the highest token.")
+@_first_boot_option
 def resource_command(
-    ring: str, membership: int, port: int, protocol: Protocol[Any], log: Path | None, storage: Path
+    ring: str,
+    membership: int,
+    port: int,
+    protocol: Protocol[Any],
+    log: Path | None,
+    storage: Path,
+    first_boot: bool,
 ) -> int:
     """Run the guarded resource that leaders write to, until Ctrl-C or SIGTERM."""
     if not protocol.guards_resource:
@@ -233,7 +247,7 @@ def resource_command(
     system = _system(protocol, ring)
     network = Network(system, {None: port}, format_ring(system.ring), version=membership)
     listener = listen(port)
-    stable = Storage(storage, network, resource.NAME)
+    stable = Storage(storage, network, resource.NAME, first_boot)
     asyncio.run(resource.Resource(network, EventLog(log, resource.NAME), stable).serve(listener))
     return 0
 

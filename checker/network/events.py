@@ -3,13 +3,38 @@
 import json
 import os
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from checker.network.transport import Peer
+from model.values import to_json
 from spec.errors import InputError
+from spec.facts import ANOTHER
+from spec.protocol import Message, Side, Status, Write
 
 FORMAT = "ringcheck-log"
 VERSION = 1
+UNKNOWING = Status(None, None)  # of a process that has just come up
+
+
+def side_field(side: Side | None) -> dict[str, str]:
+    return {"side": side.value} if side else {}
+
+
+def effect_lines(
+    before: Status, after: Status, sends: Iterable[tuple[Peer, Message]]
+) -> Iterator[dict[str, Any]]:
+    """The lines that follow a step's own. The runner writes them, and `validate` expects them."""
+    leader, _, epoch = after
+    if leader != before.leader or (leader is not None and epoch != before.epoch):
+        named = "another" if leader is ANOTHER else leader
+        yield {"event": "leader", "leader": named, "epoch": epoch}
+    for to, message in sends:
+        if isinstance(message, Write):
+            yield {"event": "write", "token": message.token}
+        else:
+            yield {"event": "send", "to": to.id, **side_field(to.side), "message": to_json(message)}
 
 
 class EventLog:

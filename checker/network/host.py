@@ -12,14 +12,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from checker.network import transport
-from checker.network.events import EventLog
+from checker.network.events import UNKNOWING, EventLog, effect_lines, side_field
 from checker.network.server import Network, Server
 from checker.network.storage import Storage
 from checker.network.transport import Peer
 from model.topology import Topology
 from model.values import draw, to_json
 from spec.errors import ProtocolError
-from spec.facts import ANOTHER
 from spec.protocol import (
     RIGHT,
     From,
@@ -28,7 +27,6 @@ from spec.protocol import (
     Response,
     Send,
     Side,
-    Status,
     Timer,
     Write,
 )
@@ -46,10 +44,6 @@ def _senders(topology: Topology, me: int) -> list[Peer]:
     return [
         Peer(id) for id in (topology.ring if topology.addressed else [topology.predecessor[me]])
     ]
-
-
-def _side_field(side: Side | None) -> dict[str, str]:
-    return {"side": side.value} if side else {}
 
 
 def _choice_fields(response: Response[Any], reaction: Reaction[Any]) -> dict[str, float]:
@@ -80,7 +74,7 @@ class Host(Server):
         self._links: dict[Peer, transport.TcpLink] = {}
         self._chance = random.SystemRandom()  # no seed, which forked nodes would share
         self._timers: dict[Timer, asyncio.TimerHandle] = {}
-        self._status = Status(None, None)
+        self._status = UNKNOWING
         self._standing: Standing | None = None
         self._state: Any = None
         self._last_word, self._finished = last_word, False
@@ -88,10 +82,12 @@ class Host(Server):
     def boot(self, port: int) -> None:
         system, me = self.network.system, self.me
         self.log.begin(
-            protocol=self.protocol.name, port=port, successor=system.topology.successor[me]
+            **self.network.description(), port=port, successor=system.topology.successor[me]
         )
         if self._storage and self._storage.found:
-            self._step("recover", self.ask("recover", me, self._storage.value, self._setup))
+            stored = self._storage.value
+            response = self.ask("recover", me, stored, self._setup)
+            self._step("recover", response, stored=to_json(stored))
         else:
             self._step(None, Reaction("", self.ask("initial", me, self._setup)))
             is_initiator = system.initiators is None or me in system.initiators
@@ -111,7 +107,7 @@ class Host(Server):
         if isinstance(message, From):
             side, message = message.side, message.message
         self._finished |= type(message) is self._last_word
-        fields = {"from": sender, **_side_field(side), "message": to_json(message)}
+        fields = {"from": sender, **side_field(side), "message": to_json(message)}
         self._step("heartbeat" if is_heartbeat else "receive", response, **fields)
         self._report()
 
@@ -126,17 +122,12 @@ class Host(Server):
         if self._storage:
             self._storage.store(self.ask("stable", me, state))
         before, self._status, self._state = self._status, self.ask("status", me, state), state
-        leader, _, epoch = self._status
         if event:
             rule = {"rule": reaction.rule} if reaction.rule else {}
-            self.log.add(event, **fields, **rule, **_choice_fields(response, reaction), epoch=epoch)
-        if leader != before.leader or (leader is not None and epoch != before.epoch):
-            self.log.add("leader", leader="another" if leader is ANOTHER else leader, epoch=epoch)
-        for to, message in sends:
-            if isinstance(message, Write):
-                self.log.add("write", token=message.token)
-            else:
-                self.log.add("send", to=to.id, **_side_field(to.side), message=to_json(message))
+            choice = _choice_fields(response, reaction)
+            self.log.add(event, **fields, **rule, **choice, epoch=self._status.epoch)
+        for line in effect_lines(before, self._status, sends):
+            self.log.add(**line)
         self.log.flush()
         for to, message in sends:
             self._link(to).send(message)

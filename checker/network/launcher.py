@@ -15,6 +15,8 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Self
 
+import psutil
+
 from checker.network import resource
 from checker.network.events import EventLog
 from checker.network.host import Host, Standing
@@ -30,6 +32,7 @@ from spec.protocol import Status
 
 MAX_NODES = 200  # within the usual limit of 1,024 open files
 _GRACE_SECONDS = 5
+_PAUSE_POLL_SECONDS = 0.2
 
 
 class ProcessRing:
@@ -44,7 +47,8 @@ class ProcessRing:
             )
         self.system, self.folder, self._tick = system, folder, tick
         self.processes: dict[int | None, BaseProcess] = {}  # None is the resource
-        self.standings: dict[int, Standing] = {}  # of the living
+        self._reported: dict[int, Standing] = {}  # by the living
+        self.paused: list[int] = []
         self.dead: list[int | None] = []
 
     def __enter__(self) -> Self:
@@ -95,7 +99,7 @@ class ProcessRing:
         stem = self.folder / (resource.NAME if name is None else f"node-{name}")
         owner = resource.NAME if name is None else name
         log = EventLog(stem.with_suffix(".jsonl"), owner)
-        storage = Storage(stem.with_suffix(".json"), self.network, owner)
+        storage = Storage(stem.with_suffix(".json"), self.network, owner, first_boot=True)
         if name is None:
             return resource.Resource(self.network, log, storage)
         return Host(
@@ -110,12 +114,22 @@ class ProcessRing:
         with suppress(BrokenPipeError):  # the launcher is gone, and the lifeline says so next
             os.write(self._reporting, json.dumps(report).encode() + b"\n")
 
-    def watch(self, timeout: float = math.inf) -> Iterator[None]:
-        """Yields after each report and each death, until the time is up or all have died."""
+    def watch(self, timeout: float = math.inf, pauses: bool = False) -> Iterator[None]:
+        """Yields after each report and each death, until the time is up or all have died.
+
+        With `pauses` it also looks for stopped nodes, which cannot report that themselves.
+        """
+        next_look = 0.0
         deadline, partial_line = time.monotonic() + timeout, b""
         alive = {process.sentinel: name for name, process in self.processes.items()}
         while alive and (left := deadline - time.monotonic()) > 0:
-            ready = wait([self._reports, *alive], min(left, 3600))
+            ready = wait(
+                [self._reports, *alive], min(left, _PAUSE_POLL_SECONDS if pauses else 3600)
+            )
+            if pauses and time.monotonic() >= next_look:
+                next_look = time.monotonic() + _PAUSE_POLL_SECONDS
+                self.paused = [id for id in self._reported if self._is_stopped(id)]
+                yield
             if self._reports in ready:
                 *lines, partial_line = (partial_line + os.read(self._reports, 1 << 16)).split(b"\n")
                 for report in map(json.loads, lines):
@@ -123,7 +137,7 @@ class ProcessRing:
                         raise InputError(report)
                     id, leader, epoch, busy = report
                     # JSON gives back an equal number, and the facts know this one by identity.
-                    self.standings[id] = Standing(
+                    self._reported[id] = Standing(
                         ANOTHER if leader == ANOTHER else leader, epoch, busy
                     )
                     yield
@@ -132,8 +146,21 @@ class ProcessRing:
                 name = alive.pop(sentinel)
                 self.dead.append(name)
                 if name is not None:
-                    self.standings.pop(name, None)
+                    self._reported.pop(name, None)
                 yield
+
+    def _is_stopped(self, id: int) -> bool:
+        try:
+            return psutil.Process(self.processes[id].pid).status() == psutil.STATUS_STOPPED
+        except psutil.Error:  # it has died, and its sentinel says so next
+            return False
+
+    @property
+    def standings(self) -> dict[int, Standing]:
+        """Of the running nodes. What a paused one last believed may be long out of date."""
+        if not self.paused:
+            return self._reported
+        return {id: each for id, each in self._reported.items() if id not in self.paused}
 
     def settle(self, timeout: float) -> None:
         """Waits until the election has ended, a process has died or the time is up."""
@@ -145,6 +172,8 @@ class ProcessRing:
         """The verdict on where this one run has got to, and the same in words."""
         names = [resource.NAME if name is None else str(name) for name in self.dead]
         dead = f" Dead: {', '.join(names)}." if names else ""
+        if paused := [str(id) for id in self.paused if id not in self.dead]:
+            dead += f" Paused: {', '.join(paused)}."
         if not self.at_rest:
             return "inconclusive", f"The election has not ended.{dead}"
         if self.leader is None:
@@ -174,6 +203,8 @@ class ProcessRing:
                 yield Fact(Is.DECLARED, id, epoch)
         for dead in self.system.members.intersection(self.dead):
             yield from (Fact(kind, dead) for kind in (Is.LAPSED, Is.GONE, Is.INACTIVE))
+        for paused in self.paused:
+            yield from (Fact(kind, paused) for kind in (Is.LAPSED, Is.INACTIVE))
 
     @property
     def _named(self) -> set[int | None]:
@@ -193,7 +224,7 @@ class ProcessRing:
         standings = self.standings.values()
         if any(each.busy for each in standings):
             return False
-        if len(standings) < len(set(self.system.ring).difference(self.dead)):
+        if len(standings) < len(set(self.system.ring).difference(self.dead, self.paused)):
             return False
         # Heartbeats, or their absence, are still to come for one who is not with the leader.
         return not self.system.protocol.defines("heartbeat") or (

@@ -1,10 +1,11 @@
 """The guarded resource: takes or refuses each write by the protocol's own `accepts`."""
 
+from typing import cast
+
 from checker.network.events import EventLog
 from checker.network.server import Network, Server
 from checker.network.storage import Storage
 from checker.network.transport import Peer
-from spec.errors import InputError
 from spec.protocol import Message, Write
 
 NAME = "resource"
@@ -13,14 +14,12 @@ NAME = "resource"
 class Resource(Server):
     def __init__(self, network: Network, log: EventLog, storage: Storage) -> None:
         super().__init__(network, None, [Peer(id) for id in network.system.ring], log)
-        highest = storage.value if storage.found else 0
-        if not isinstance(highest, int):
-            raise InputError(f"the resource's storage holds {highest!r}, which is not a token.")
-        self._storage, self._highest = storage, highest
+        self._storage = storage
+        self._highest = cast(int, storage.value) if storage.found else 0
 
     def boot(self, port: int) -> None:
         self._storage.store(self._highest)
-        self.log.begin(protocol=self.protocol.name, port=port, highest=self._highest)
+        self.log.begin(**self.network.description(), port=port, highest=self._highest)
 
     def receive(self, sender: int, message: Message, is_heartbeat: bool) -> None:
         if not isinstance(message, Write) or not isinstance(message.token, int):

@@ -11,7 +11,10 @@ from typing import Any
 from checker.network.events import EventLog
 from checker.network.transport import Inbox, Peer
 from model.files.codec import Codec
+from model.files.protocol_loader import source_of
+from model.files.trace_file import options_to_json
 from model.handlers import Handlers
+from model.setting import runs_on_ids_alone
 from model.system import System
 from spec.protocol import Message
 
@@ -29,6 +32,19 @@ class Network:
     @property
     def label(self) -> str:
         return f"{self.system.protocol.name} {self.name}".strip()
+
+    def description(self) -> dict[str, Any]:
+        """For a `boot` line: all that `validate` needs to build the same ring in the model."""
+        protocol = self.system.protocol
+        optional = {"options": options_to_json(protocol), "membership": self.version}
+        fields: dict[str, Any] = {"protocol": protocol.name}
+        fields |= {name: value for name, value in optional.items() if value}
+        if source_of(protocol):
+            fields["built_in"] = False
+        # A plain ring shows in its successors, and a long one would repeat itself in every log.
+        if not runs_on_ids_alone(protocol):
+            fields["ring"] = self.system.ring
+        return fields
 
     @property
     def tick(self) -> float:

@@ -11,8 +11,11 @@ import msgspec
 from checker.network.server import Network
 from model.files.codec import Codec
 from model.files.text import read_text
+from model.files.versioned import require_format
 from model.rings import format_ring
-from spec.errors import InputError
+from model.system import System
+from spec.errors import HandlerFailed, InputError
+from spec.protocol import Reaction
 
 FORMAT = "ringcheck-storage"
 VERSION = 1
@@ -30,29 +33,39 @@ class _Document(msgspec.Struct):
 
 
 class Storage:
-    def __init__(self, path: Path, network: Network, node: int | str) -> None:
-        system = network.system
+    def __init__(
+        self, path: Path, network: Network, node: int | str, first_boot: bool = False
+    ) -> None:
+        """Only the operator can tell a first boot from a lost file, so `first_boot` must say."""
+        self._system = system = network.system
         self._path, self._codec = path.resolve(), Codec(system.protocol)
         self._blank = _Document(
             FORMAT, VERSION, system.protocol.name, node, network.version, sorted(system.ring), None
         )
         self._stored: _Document | None = None
         self.found = self._path.exists()
+        if self.found and first_boot:
+            # If the flag were harmless it would stay in a start script, and guard nothing.
+            raise InputError(f"{path} exists, so this is no first boot. Leave out --first-boot.")
+        if not (self.found or first_boot):
+            raise InputError(
+                f"there is no storage at {path}. If this process has never run, add --first-boot. "
+                "If it has, find its file: starting afresh could give one epoch two leaders. If "
+                "the file is lost, stop all processes and start them with a higher --membership."
+            )
         self.value: Hashable = self._read() if self.found else None  # as it was at boot
 
     def _read(self) -> Hashable:
         try:
             data = json.loads(read_text(self._path, MAX_BYTES))
-            if not isinstance(data, dict) or data.get("format") != FORMAT:
-                raise ValueError(f'it lacks "format": "{FORMAT}"')
-            if data.get("version") != VERSION:
-                raise InputError(
-                    f"{self._path} has version {data.get('version')!r}, and this release reads "
-                    f"version {VERSION}."
-                )
+            require_format(data, FORMAT, VERSION, str(self._path), "stable storage")
             self._stored = msgspec.convert(data, _Document)
             self._require_ours(self._stored)
-            return self._codec.decode(self._stored.value)
+            value = self._codec.decode(self._stored.value)
+            if not _is_credible(self._system, self._stored, value):
+                shown = json.dumps(self._stored.value)[:60]
+                raise ValueError(f"{self._stored.protocol} cannot have stored the value {shown}")
+            return value
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             # Starting afresh would forget the promises that safety rests on.
             raise InputError(
@@ -87,6 +100,39 @@ class Storage:
         except OSError as error:
             raise InputError(f"cannot write {self._path}: {error.strerror}.") from error
         self._stored = document
+
+
+def _is_credible(system: System, stored: _Document, value: Hashable) -> bool:
+    """A protocol does not list what it can store, so its own `recover` is asked.
+
+    An empty, negative or oddly typed value is refused if `recover` fails on it, takes it for no
+    storage at all, or comes up in an epoch before the first.
+    """
+    if isinstance(me := stored.node, str):  # the resource keeps a token
+        return type(value) is int and value >= 0
+    ask, setup = system.handlers.ask, system.topology.briefing(me)[0]
+    setup = setup._replace(version=stored.membership)
+    initial = ask("initial", me, setup)
+    fresh = ask("stable", me, initial)
+    retyped = fresh is not None and type(value) is not type(fresh)
+    if value == fresh or not (retyped or not value or (isinstance(value, int) and value < 0)):
+        return True
+
+    def recovered(stable: Hashable) -> Hashable:
+        response = ask("recover", me, stable, setup)
+        state: Hashable = (
+            response if isinstance(response, Reaction) else response.reactions[0]
+        ).state
+        return state
+
+    try:
+        state = recovered(value)
+        kept = ask("stable", me, state)
+        if ask("status", me, state).epoch < ask("status", me, initial).epoch:
+            return False
+        return bool(kept == value or kept != ask("stable", me, recovered(None)))
+    except HandlerFailed:
+        return False
 
 
 def _sync(path: Path) -> None:

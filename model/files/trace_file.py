@@ -15,6 +15,7 @@ from model.files.protocol_loader import (
     source_of,
 )
 from model.files.text import read_text, write_whole
+from model.files.versioned import require_format
 from model.parts.part import Action
 from model.parts.step import Step
 from model.runs.agenda import Agenda
@@ -86,7 +87,7 @@ def step_to_json(step: Step) -> dict[str, Any]:
 
 def trace_to_json(trace: Trace) -> dict[str, Any]:
     protocol = trace.system.protocol
-    described: dict[str, Any] = {"name": protocol.name, "options": _options_to_json(protocol)}
+    described: dict[str, Any] = {"name": protocol.name, "options": options_to_json(protocol)}
     if not is_built_in(protocol):
         source = source_of(protocol)
         described |= {"built_in": False, "file": source and source.path}
@@ -109,7 +110,7 @@ def trace_to_json(trace: Trace) -> dict[str, Any]:
     }
 
 
-def _options_to_json(protocol: Protocol[Any]) -> dict[str, Any]:
+def options_to_json(protocol: Protocol[Any]) -> dict[str, Any]:
     import msgspec
 
     return dict(json.loads(msgspec.json.encode(options_of(protocol), enc_hook=repr)))
@@ -239,7 +240,7 @@ def _load(saved: _SavedProtocol, given: ProtocolLike | None) -> Protocol[Any]:
             )
         return load_protocol(registry.find(saved.name), saved.options)
     loaded = load_protocol(given)
-    own = _options_to_json(loaded)
+    own = options_to_json(loaded)
     return load_protocol(loaded, {x: v for x, v in saved.options.items() if own.get(x, v) != v})
 
 
@@ -253,13 +254,7 @@ def _require_claims(trace: Trace) -> None:
 def _validate(document: object) -> tuple[_Saved, Scenario]:
     import msgspec
 
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f'this is not a trace: it lacks "format": "{FORMAT}".')
-    if document.get("version") != VERSION:
-        raise InputError(
-            f"the trace has version {document.get('version')!r}, and this release reads version "
-            f"{VERSION}. A newer release of ringcheck may read it."
-        )
+    require_format(document, FORMAT, VERSION, "this file", "a trace")
     try:
         saved = msgspec.convert(document, _Saved)
         if strays := saved.scenario.keys() - {field.name for field in dataclasses.fields(Scenario)}:

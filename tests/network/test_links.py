@@ -120,7 +120,7 @@ def watchers(lab):
         network = Network(System(Watcher(), [1, 2]), ports, given_tick=0.2)
 
         def serve(id, storage=None):
-            stable = storage and Storage(storage, network, id)
+            stable = storage and Storage(storage, network, id, not storage.exists())
             host = Host(network, id, EventLog(lab.folder / f"{id}.jsonl", id), stable)
             return host, asyncio.create_task(host.serve(listeners[id]))
 
