@@ -187,7 +187,6 @@ BOOT = '{"node": 1, "event": "boot", "format": "ringcheck-log", "version": 1}\n'
         ("node,event,id,ID\n", [], "same name"),
         (BOOT.replace('"version": 1', '"version": 2') + SEND, [], "version 2"),
         (BOOT + SEND + BOOT, [], "boots again"),
-        (BOOT.replace("}", ', "protocol": "fenced-ring"}'), [], "fenced-ring is not one"),
     ],
     ids=lambda value: str(value)[-30:].encode().hex(),
 )

@@ -8,7 +8,7 @@ from typing import Any
 from checker.network.events import UNKNOWING, effect_lines
 from checker.network.transport import Peer
 from checker.validation.diagnosis import LogFinding
-from checker.validation.recorded.entries import Entry
+from checker.validation.recorded.entries import LogEntry
 from checker.validation.recorded.modelled import ModelledRun
 from model.parts.part import RESOURCE
 from model.parts.step import Step
@@ -17,7 +17,7 @@ from model.parts.step import Step
 class Departure(Exception):
     """The logs say what the model cannot do."""
 
-    def __init__(self, entry: Entry, rule: str, what: str) -> None:
+    def __init__(self, entry: LogEntry, rule: str, what: str) -> None:
         who = "the resource" if entry.owner is None else f"node {entry.owner}"
         self.entry = entry
         self.finding = LogFinding("wrong", rule, f"{who} {what}", entry.owner, entry.place)
@@ -31,7 +31,7 @@ def shown(value: Any) -> str:
     return json.dumps(value)[:200]
 
 
-def chosen(entry: Entry, steps: list[Step]) -> Step:
+def chosen(entry: LogEntry, steps: list[Step]) -> Step:
     """Of the reactions that a handler has, the one that was logged."""
     choice = entry.fields.get("choice")
     for step in steps:
@@ -40,7 +40,7 @@ def chosen(entry: Entry, steps: list[Step]) -> Step:
     raise Departure(entry, "choice", f"logs the choice {shown(choice)}, which its handler lacks")
 
 
-def require_same_step(run: ModelledRun, entry: Entry, step: Step, named: bool = True) -> None:
+def require_same_step(run: ModelledRun, entry: LogEntry, step: Step, named: bool = True) -> None:
     """Without `named`, the rule may go by another name."""
     assert entry.owner is not None and step.handled
     rule, after = step.handled.reaction.rule, run.status(entry.owner, step)
@@ -54,7 +54,7 @@ def require_same_step(run: ModelledRun, entry: Entry, step: Step, named: bool = 
     require_effects(entry, rule, effect_lines(before, after, sends))
 
 
-def require_effects(entry: Entry, rule: str, expected: Iterable[dict[str, Any]]) -> None:
+def require_effects(entry: LogEntry, rule: str, expected: Iterable[dict[str, Any]]) -> None:
     for logged, line in zip_longest(entry.effects, expected):
         if logged is None:
             raise Departure(entry, rule, f"does not log {shown(line)} in this step")
@@ -65,7 +65,7 @@ def require_effects(entry: Entry, rule: str, expected: Iterable[dict[str, Any]])
             )
 
 
-def require_same_write(run: ModelledRun, entry: Entry, step: Step) -> None:
+def require_same_write(run: ModelledRun, entry: LogEntry, step: Step) -> None:
     logged, highest = entry.fields, step.changes[RESOURCE]
     if (entry.event, logged["highest"]) != (step.rule, highest):
         raise Departure(

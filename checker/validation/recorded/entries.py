@@ -60,13 +60,13 @@ class _Typed(msgspec.Struct, rename={"sender": "from"}):
 
 
 @dataclass(eq=False)
-class Entry:
+class LogEntry:
     place: Place
     time: float
     owner: Owner
     fields: dict[str, Any]  # all but the time and the node
     life: int = 0  # how often its owner has booted so far
-    effects: list["Entry"] = field(default_factory=list)
+    effects: list["LogEntry"] = field(default_factory=list)
 
     @property
     def event(self) -> str:
@@ -84,11 +84,11 @@ def as_text(message: Message) -> str:
 
 @dataclass
 class Recording:
-    logs: dict[Owner, list[Entry]] = field(default_factory=dict)
+    logs: dict[Owner, list[LogEntry]] = field(default_factory=dict)
     events: int = 0
     torn: list[Place] = field(default_factory=list)  # last lines that break off
 
-    def boots(self) -> Iterator[Entry]:
+    def boots(self) -> Iterator[LogEntry]:
         return (entry for log in self.logs.values() for entry in log if entry.event == "boot")
 
 
@@ -106,7 +106,7 @@ def read_recording(files: Sequence[str]) -> Recording:
     return recording
 
 
-def _file_away(entry: Entry, log: list[Entry]) -> None:
+def _file_away(entry: LogEntry, log: list[LogEntry]) -> None:
     if entry.event != "boot" and (not log or log[-1].event in CLOSINGS):
         raise InputError(f"{entry.place}: no `boot` line comes before this `{entry.event}`.")
     entry.life = (log[-1].life if log else 0) + (entry.event == "boot")
@@ -116,7 +116,7 @@ def _file_away(entry: Entry, log: list[Entry]) -> None:
         log.append(entry)
 
 
-def _entries(file: str, recording: Recording) -> Iterator[Entry]:
+def _entries(file: str, recording: Recording) -> Iterator[LogEntry]:
     try:
         with Path(file).open("rb") as lines:
             for number, line in enumerate(iter(lambda: lines.readline(_MAX_LINE_BYTES), b""), 1):
@@ -138,7 +138,7 @@ def _entries(file: str, recording: Recording) -> Iterator[Entry]:
         raise InputError(f"cannot read {file}: {error.strerror}.") from error
 
 
-def _entry(place: Place, record: Any) -> Entry:
+def _entry(place: Place, record: Any) -> LogEntry:
     typed = msgspec.convert(record, _Typed)
     fields = {name: value for name, value in record.items() if name not in ("time", "node")}
     if typed.event == "boot":
@@ -153,4 +153,4 @@ def _entry(place: Place, record: Any) -> Entry:
     anyones = typed.event in ("boot", *CLOSINGS, *_REMARKS)
     if not anyones and (owner is None) != typed.event.endswith("-write"):
         raise InputError(f"{place}: {typed.node} cannot log a `{typed.event}`.")
-    return Entry(place, typed.time, owner, fields)
+    return LogEntry(place, typed.time, owner, fields)

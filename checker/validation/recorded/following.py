@@ -17,7 +17,7 @@ from checker.validation.recorded.comparing import (
     require_same_step,
     shown,
 )
-from checker.validation.recorded.entries import CLOSINGS, Entry, Owner, Recording, as_text
+from checker.validation.recorded.entries import CLOSINGS, LogEntry, Owner, Recording, as_text
 from checker.validation.recorded.foresight import Foresight
 from checker.validation.recorded.inputs import InputFinder, on_link
 from checker.validation.recorded.lives import CRASH, with_crashes
@@ -36,8 +36,8 @@ _INPUTS = "deliver", "heartbeat", "early-timeout", "loss-noticed", "start"
 class LogFollower:
     def __init__(self, run: ModelledRun, recording: Recording) -> None:
         self.run = run
-        self.logs: dict[Owner, deque[Entry]] = with_crashes(recording, run.system.ring)
-        self.causes: list[Entry] = []  # of each step of the run
+        self.logs: dict[Owner, deque[LogEntry]] = with_crashes(recording, run.system.ring)
+        self.causes: list[LogEntry] = []  # of each step of the run
         self._foresight = Foresight(run.system.topology, recording)
         self._inputs = InputFinder(run, self._foresight)
         self._resource = ResourceFollower(run, self._inputs.orphans)
@@ -59,7 +59,7 @@ class LogFollower:
                 self._inputs.lose(link)
         self._drop_mail_for_the_dead()
 
-    def _advance(self, heads: list[Entry], patient: bool) -> list[NotYet]:
+    def _advance(self, heads: list[LogEntry], patient: bool) -> list[NotYet]:
         """Takes the first entry that can be taken. If none can, returns why."""
         reasons = []
         for entry in heads:
@@ -76,7 +76,7 @@ class LogFollower:
             return []
         return reasons
 
-    def _turn(self, entry: Entry) -> float:
+    def _turn(self, entry: LogEntry) -> float:
         """In the model a heartbeat takes no time, so it must arrive before its sender moves on."""
         run, me = self.run, entry.owner
         if not self._beating or me is None or run.condition(me) == "down":
@@ -100,7 +100,7 @@ class LogFollower:
                 times.append(nextafter(each.time, inf))
         return max(times)
 
-    def _take(self, entry: Entry, patient: bool) -> None:
+    def _take(self, entry: LogEntry, patient: bool) -> None:
         run, me = self.run, entry.owner
         if me is None:
             self._resource.follow(entry)
@@ -124,7 +124,7 @@ class LogFollower:
         if beating and (beat := self.run.ask("heartbeat", id)) is not None:
             self._beats[id][as_text(beat)] = beat
 
-    def _step(self, me: int, entry: Entry) -> None:
+    def _step(self, me: int, entry: LogEntry) -> None:
         run, inputs = self.run, self._inputs
         if run.condition(me) == "down":
             steps = run.steps("recover", me)
@@ -152,7 +152,7 @@ class LogFollower:
             raise
         run.take(step)
 
-    def _heartbeat(self, me: int, entry: Entry, patient: bool) -> None:
+    def _heartbeat(self, me: int, entry: LogEntry, patient: bool) -> None:
         run, link, sender = self.run, self._inputs.link(entry), entry.fields["from"]
         what = f"hears {shown(entry.fields['message'])}"
         if (beat := self._beats[sender].get(entry.text)) is None or sender == me:
@@ -172,7 +172,7 @@ class LogFollower:
         require_same_step(run, entry, step)
         run.take(step, improvised=late)
 
-    def _boot(self, me: int, entry: Entry) -> None:
+    def _boot(self, me: int, entry: LogEntry) -> None:
         """One that has no storage comes up as at the outset, and logs no `recover`."""
         run, log = self.run, self.logs[me]
         following = log[1] if len(log) > 1 and log[1].life == entry.life else None
@@ -213,7 +213,7 @@ class LogFollower:
             if (link.sender if link.id is None else topology.sender_on(link)) == me:
                 self._inputs.orphans[link] = len(value.messages)
 
-    def _take_unlogged_step(self, me: int, recovery: Entry) -> None:
+    def _take_unlogged_step(self, me: int, recovery: LogEntry) -> None:
         """A step is stored before it is logged, so a kill in between leaves one that no log has."""
         run = self.run
         if self._recovers_as_logged(me, recovery, None):
@@ -246,7 +246,7 @@ class LogFollower:
         self._inputs.left(link)
         return step
 
-    def _recovers_as_logged(self, me: int, recovery: Entry, after: Step | None) -> bool:
+    def _recovers_as_logged(self, me: int, recovery: LogEntry, after: Step | None) -> bool:
         trial = self.run.agenda.copy()
         if after:
             trial.take(after)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import islice, takewhile
 
 from checker.validation.recorded.comparing import Departure, NotYet, shown
-from checker.validation.recorded.entries import Entry, as_text
+from checker.validation.recorded.entries import LogEntry, as_text
 from checker.validation.recorded.foresight import Foresight, link_of
 from checker.validation.recorded.modelled import ModelledRun
 from model.parts.part import Action
@@ -25,7 +25,7 @@ class InputFinder:
         # How many of the first messages on a link may be lost: nobody would send them again.
         self.orphans: dict[Address, int] = defaultdict(int)
 
-    def link(self, entry: Entry) -> Address:
+    def link(self, entry: LogEntry) -> Address:
         if link := link_of(self._run.system.topology, entry):
             return link
         raise Departure(entry, "ring", "uses a link that the ring does not have")
@@ -47,12 +47,12 @@ class InputFinder:
     def left(self, link: Address) -> None:
         self.orphans[link] = max(0, self.orphans[link] - 1)
 
-    def start(self, entry: Entry) -> list[Step]:
+    def start(self, entry: LogEntry) -> list[Step]:
         if steps := self._run.steps("start", entry.owner):
             return steps
         raise Departure(entry, "start", "starts, and the protocol does not let it start now")
 
-    def receipt(self, entry: Entry) -> list[Step]:
+    def receipt(self, entry: LogEntry) -> list[Step]:
         link = self.link(entry)
         reachable = self._held(link)[: self._given_up(link) + 1]
         if entry.text not in reachable:
@@ -75,7 +75,7 @@ class InputFinder:
                 taken = place
         return taken
 
-    def _fails_later(self, link: Address, receipt: Entry) -> bool:
+    def _fails_later(self, link: Address, receipt: LogEntry) -> bool:
         """Its acknowledgement came too late."""
         failures = self._foresight.coming("send-failed", link)
         if self._given_up(link) or not failures or failures[0].text != receipt.text:
@@ -84,7 +84,7 @@ class InputFinder:
         same_life = takewhile(lambda each: each.life == failures[0].life, failures)
         return self._foresight.needs(same_life, link, held, held[1:])
 
-    def _comes_again(self, link: Address, receipt: Entry) -> bool:
+    def _comes_again(self, link: Address, receipt: LogEntry) -> bool:
         """The receiver crashed before it had acknowledged."""
         receipts = self._foresight.coming("receive", link)  # the first is this one
         if len(receipts) < 2 or receipts[1].life == receipt.life:
@@ -92,7 +92,7 @@ class InputFinder:
         held = self._held(link)
         return self._foresight.needs(islice(receipts, 1, None), link, held, held[1:])
 
-    def failure(self, entry: Entry) -> list[Step]:
+    def failure(self, entry: LogEntry) -> list[Step]:
         run, link = self._run, self.link(entry)
         held, turn = self._held(link), self._given_up(link)
         if not run.system.protocol.acknowledged or held[turn : turn + 1] != [entry.text]:
@@ -105,7 +105,7 @@ class InputFinder:
         kinds = ("overdue", "early-send-failed") if stays else ("send-failed", "loss-noticed")
         return self._first(kinds, entry, lambda action: action.peer == link.id)
 
-    def timeout(self, entry: Entry) -> list[Step]:
+    def timeout(self, entry: LogEntry) -> list[Step]:
         run, name, watched = self._run, entry.fields["timer"], entry.fields["watches"]
         assert entry.owner is not None
         if (name, watched) not in [(x.name, x.watches) for x in run.ask("timers", entry.owner)]:
@@ -119,7 +119,7 @@ class InputFinder:
         return self._first(kinds, entry, lambda x: (x.timer, x.peer) == (name, watched))
 
     def _first(
-        self, kinds: tuple[str, ...], entry: Entry, fits: Callable[[Action], bool]
+        self, kinds: tuple[str, ...], entry: LogEntry, fits: Callable[[Action], bool]
     ) -> list[Step]:
         """The kinds are in the order of how little they assume. The last is always possible."""
         return next(steps for kind in kinds if (steps := self._run.steps(kind, entry.owner, fits)))

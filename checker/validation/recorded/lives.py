@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Iterator
 from math import inf
 
-from checker.validation.recorded.entries import CLOSINGS, Entry, Owner, Recording
+from checker.validation.recorded.entries import CLOSINGS, LogEntry, Owner, Recording
 from model.rings import Ring
 
 CRASH = "crash"  # the event of the entries that are added here
 
 
-def with_crashes(recording: Recording, ring: Ring) -> dict[Owner, deque[Entry]]:
+def with_crashes(recording: Recording, ring: Ring) -> dict[Owner, deque[LogEntry]]:
     """A crash is put right after the node's last line: the logs do not show that it lived on."""
     nodes = (entry for id in ring for entry in recording.logs.get(id, ()))
     last_step = max((x.time for x in nodes if x.event not in CLOSINGS), default=-inf)
@@ -20,7 +20,7 @@ def with_crashes(recording: Recording, ring: Ring) -> dict[Owner, deque[Entry]]:
     }
 
 
-def _lives(log: list[Entry], last_step: float) -> Iterator[Entry]:
+def _lives(log: list[LogEntry], last_step: float) -> Iterator[LogEntry]:
     for entry, following in zip(log, [*log[1:], None], strict=True):
         yield entry
         if following:
@@ -31,4 +31,4 @@ def _lives(log: list[Entry], last_step: float) -> Iterator[Entry]:
         else:
             crashed = entry.event != "exit"
         if crashed:
-            yield Entry(entry.place, entry.time, entry.owner, {"event": CRASH}, entry.life)
+            yield LogEntry(entry.place, entry.time, entry.owner, {"event": CRASH}, entry.life)

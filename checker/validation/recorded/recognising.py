@@ -1,6 +1,7 @@
 """Tells the runner's own logs from others, and finds their protocol, by the `boot` lines."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from spec.errors import InputError
 from spec.protocol import Protocol
 
 _HEAD_BYTES = 4096
+_LANDMARK = re.compile(f'"({FORMAT}|exit|rule|choice|recover)"'.encode())
 
 
 class OwnLogs(NamedTuple):
@@ -37,7 +39,10 @@ def recognise(
             running.add(node)
         elif record.get("event") == "exit":  # what follows is another run, and no restart
             running.discard(node)
-        needs_model |= "choice" in record or record.get("event") == "recover"
+        # Only the model checks which rule applied, and which reaction was drawn.
+        needs_model |= "rule" in record or "choice" in record or record.get("event") == "recover"
+        if needs_model and boots:
+            break
     if not boots:
         return None
     loaded = _protocol(boots[0], protocol, options or {})
@@ -46,15 +51,14 @@ def recognise(
 
 def _landmarks(file: str) -> Iterator[dict[str, Any]]:
     """The few lines that decide who reads the logs. That reader reports what is wrong with them."""
-    mark = FORMAT.encode()
     with suppress(OSError):
         if not Path(file).is_file():  # a pipe can be read only once
             return
         with Path(file).open("rb") as lines:
-            if mark not in lines.peek(_HEAD_BYTES):
+            if FORMAT.encode() not in lines.peek(_HEAD_BYTES):
                 return
             for line in lines:
-                if mark in line or b'"exit"' in line or b'"choice"' in line or b'"recover"' in line:
+                if _LANDMARK.search(line):
                     with suppress(ValueError, RecursionError):
                         if isinstance(record := json.loads(line), dict):
                             yield record

@@ -1,7 +1,7 @@
 """Takes the resource's log through the model."""
 
 from checker.validation.recorded.comparing import Departure, NotYet, require_same_write
-from checker.validation.recorded.entries import Entry
+from checker.validation.recorded.entries import LogEntry
 from checker.validation.recorded.modelled import ModelledRun, Undecided, improvise
 from model.parts.part import RESOURCE, Action
 from model.topology import Address
@@ -14,13 +14,13 @@ class ResourceFollower:
         self._run, self._orphans = run, orphans
         self._latest: dict[int | None, tuple[Write, int]] = {}  # by sender, with the life
 
-    def follow(self, entry: Entry) -> None:
+    def follow(self, entry: LogEntry) -> None:
         if entry.event == "boot":
             self._boot(entry)
         elif "token" in entry.fields:
             self._write(entry)
 
-    def _boot(self, entry: Entry) -> None:
+    def _boot(self, entry: LogEntry) -> None:
         run, stored = self._run, entry.fields.get("highest", 0)
         if stored == (highest := run.agenda.values[RESOURCE]):
             return
@@ -37,7 +37,7 @@ class ResourceFollower:
                 return
         raise NotYet(entry, "storage", what)
 
-    def _write(self, entry: Entry) -> None:
+    def _write(self, entry: LogEntry) -> None:
         run, sender, write = self._run, entry.fields["from"], Write(entry.fields["token"])
         action, link = Action("write", None, write, sender), Address("write-link", None, sender)
         fresh = sender in run.system.members and self._bring_forward(link, write)
