@@ -19,6 +19,7 @@ _HOMES = {
     "compare": "checker.api.compare",
     "complexity": "checker.api.complexity",
     "conform": "checker.api.conform",
+    "conform_program": "checker.api.conform_program",
     "describe": "checker.api.protocols",
     "example": "checker.api.example",
     "examples": "checker.api.example",

@@ -7,7 +7,13 @@ from typing import Any
 import click
 
 from checker.api.conform import conform
-from checker.cli.conform_options import points_option, settings_options
+from checker.cli.conform_options import (
+    description_option,
+    points_option,
+    require_for_sockets,
+    settings_options,
+)
+from checker.cli.conform_sockets import check_sockets, write_marks
 from checker.cli.exports import Exports, export_options
 from checker.cli.options import (
     RingCommand,
@@ -19,7 +25,7 @@ from checker.conformance.programs import as_program
 from checker.conformance.result import RULES, Conformance
 from checker.conformance.settings import Settings
 from checker.exit_status import exit_status
-from checker.report import conformance, gradescope
+from checker.report import conformance
 from model.files.text import write_whole
 from spec.errors import InputError
 
@@ -46,6 +52,8 @@ class _ConformCommand(RingCommand):
 
 @click.command(cls=_ConformCommand, context_settings={"allow_interspersed_args": False})
 @click.argument("program", nargs=-1, metavar="-- COMMAND...")
+@description_option
+@click.option("--schedule", metavar="KIND:POSITION", help="With --program, only this one.")
 @settings_options
 @click.option("--junit", type=_FILE, help="Write JUnit XML.")
 @click.option("--gradescope", "results", type=_FILE, help="Write Gradescope's results.json.")
@@ -55,6 +63,8 @@ class _ConformCommand(RingCommand):
 def command(
     program: tuple[str, ...],
     strays: list[str],
+    description: str | None,
+    schedule: str | None,
     settings: dict[str, Any],
     junit: Path | None,
     results: Path | None,
@@ -64,14 +74,25 @@ def command(
 ) -> int:
     """Check a node program, in any language, over every interleaving.
 
+    With --program, run real rings of a program that speaks TCP instead.
+
     The program runs with your rights: this is no sandbox.
     """
-    as_program(program)
-    worths = worth(Settings(**settings), points)
     if points and not results:
         raise InputError("--points is for --gradescope FILE.")
     if exports.graph:
         raise InputError("--graph needs a protocol to search. Use it with check or run.")
+    if description is not None:
+        if program:
+            raise InputError("--program names the command itself, so give none after --.")
+        require_for_sockets(settings)
+        return check_sockets(
+            description, schedule, settings, (junit, results), points, exports, as_json
+        )
+    if schedule is not None:
+        raise InputError("--schedule is for --program FILE.toml.")
+    as_program(program)
+    worths = worth(Settings(**settings), points)
 
     announce_compiling()
     with progress_line() as update, prints_to_stderr():
@@ -84,12 +105,7 @@ def command(
         f"{word} comes after --, so it went to the node and not to the kit, whose options go first."
         for word in strays
     ]
-    if junit:
-        from checker.report.junit import to_junit
-
-        write_whole(junit, to_junit(found))
-    if results:
-        write_whole(results, gradescope.to_gradescope(found, worths))
+    write_marks(found, junit, results, worths)
     saved = _export(found, exports) if exports.wanted else []
     if as_json:
         show_json(found.to_json())

@@ -16,6 +16,7 @@ from checker.cli.options import (
     stacked,
 )
 from checker.conformance.settings import Settings
+from spec.errors import InputError
 
 _MB = 1_000_000
 _DECLARATIONS = {
@@ -36,6 +37,20 @@ def _limit(name: str, help: str) -> Decorator:
 points_option = click.option(
     "--points", default="", metavar="PROPERTY=N,...", help="What each is worth.  [default: 1]"
 )
+
+description_option = click.option(
+    "--program",
+    "description",
+    metavar="FILE.toml",
+    help="Run real rings of the socket program that this describes.",
+)
+_FOR_SOCKETS = "n", "ring", "smallest_wins", "skip", "timeout", "time_limit"
+
+
+def require_for_sockets(settings: dict[str, Any]) -> None:
+    if strays := [name for name in settings if name not in _FOR_SOCKETS]:
+        flag = {"options": "option", "premature": "timers"}.get(strays[0], strays[0])
+        raise InputError(f"--{flag.replace('_', '-')} does not go with --program.")
 
 
 def settings_options(command: Command) -> Command:

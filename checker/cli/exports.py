@@ -191,6 +191,8 @@ def _inputs(as_trace: bool) -> Iterator[tuple[str, str]]:
         yield "the protocol", protocol
     if given.get("properties"):
         yield "the file of properties", given["properties"]
+    if given.get("description"):
+        yield "the program's description", given["description"]
     if given.get("ring_file"):
         yield "the ring file", given["ring_file"]
     if given.get("file") and not as_trace:

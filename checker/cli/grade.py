@@ -6,7 +6,12 @@ from typing import Any
 
 import click
 
-from checker.cli.conform_options import points_option, settings_options
+from checker.cli.conform_options import (
+    description_option,
+    points_option,
+    require_for_sockets,
+    settings_options,
+)
 from checker.cli.exports import require_safe_outputs
 from checker.cli.options import RingCommand, json_option
 from checker.cli.output import announce_compiling, progress_line, show, show_json
@@ -33,6 +38,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--gradescope", type=_FILE, help="DIR is one submission: write its results.json.")
 @click.option("--main", metavar="FILE", help="The file to run.  [default: the one program]")
 @click.option("--workers", type=int, help="Submissions at once.  [default: the cores and one]")
+@description_option
 @points_option
 @settings_options
 @json_option
@@ -41,6 +47,7 @@ def command(
     sheet: Path | None,
     feedback: Path | None,
     gradescope: Path | None,
+    description: str | None,
     settings: dict[str, Any],
     as_json: bool,
     **how: Any,
@@ -51,6 +58,8 @@ def command(
     grade, whatever that is.
     """
     require_safe_outputs()
+    if description is not None:
+        require_for_sockets(settings)
     feedback = feedback or (sheet and sheet.with_name(f"{sheet.stem}-feedback"))
     if feedback and feedback.resolve() == folder.resolve():
         raise InputError("--feedback names the folder of the submissions. Name another.")
@@ -60,6 +69,7 @@ def command(
     with progress_line() as update:
         rows = grade(
             folder,
+            program=description,
             single=bool(gradescope),
             ignore=[path for path in (sheet, feedback) if path],
             on_progress=lambda done, of: update(lambda _: f"{done:,} of {of:,} are graded"),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from checker.conformance.result import RULES, WIRE
+from checker.conformance.result import usual_points_of
 from checker.conformance.settings import Settings
 from checker.verdicts import Result
 from spec.errors import InputError, unknown_name
@@ -34,9 +34,7 @@ class Mark(NamedTuple):
 
 
 def worth(settings: Settings, points: str | Mapping[str, float] | None = None) -> dict[str, float]:
-    """Of each check. A property is worth 1 and the wire protocol 0, unless `points` differ."""
-    usual = {WIRE: 0.0} | dict.fromkeys([*settings.asked, *[RULES] * settings.strict], 1.0)
-    return with_points(usual, points)
+    return with_points(usual_points_of(settings), points)
 
 
 def with_points(

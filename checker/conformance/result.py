@@ -77,6 +77,10 @@ class Conformance(Result):
         return self.achieved
 
     @property
+    def usual_points(self) -> dict[str, float]:
+        return usual_points_of(self.settings)
+
+    @property
     def usual_trials(self) -> list[Trial]:
         return [trial for trial in self.finished if trial.purpose == "usual"]
 
@@ -218,3 +222,7 @@ def on_ring(trace: Trace | None) -> str:
 def on_a_real_ring(name: str) -> str:
     """The name of a check's second counterexample."""
     return f"{name}-on-a-real-ring"
+
+
+def usual_points_of(settings: Settings) -> dict[str, float]:
+    return {WIRE: 0.0} | dict.fromkeys([*settings.asked, *[RULES] * settings.strict], 1.0)

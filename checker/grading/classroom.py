@@ -29,6 +29,7 @@ def grade(
     folder: str | os.PathLike[str],
     *,
     points: str | Mapping[str, float] | None = None,
+    program: str | os.PathLike[str] | None = None,
     main: str | None = None,
     single: bool = False,
     ignore: Collection[Path] = (),
@@ -38,18 +39,22 @@ def grade(
 ) -> list[Graded]:
     """Each entry of `folder` is a submission, or with `single`, the folder itself is.
 
-    `settings` are those of `conform`. It starts new processes, so a script needs the usual
+    `settings` are those of `conform`, or with `program`, of `conform_program`.
+    It starts new processes, so a script needs the usual
     `if __name__ == "__main__"`.
     """
     if os.name != "posix":
         raise InputError("grading needs Linux, macOS or WSL.")
     if workers is not None and workers < 1:
         raise InputError("the number of workers must be at least 1.")
-    assignment = Assignment.of({"time_limit": TIME_LIMIT} | settings, points, main)
+    description = None if program is None else Path(program).absolute()
+    assignment = Assignment.of({"time_limit": TIME_LIMIT} | settings, points, main, description)
     root = Path(folder).absolute()
     if not root.is_dir():
         raise InputError(f"there is no folder {folder}.")
-    waiting = [submission_at(root)] if single else submissions_in(root, ignore)
+    waiting = (
+        [submission_at(root)] if single else submissions_in(root, [*ignore, description or root])
+    )
     native.kernel()  # compiled once, and not by each process
     done: dict[Submission, Graded] = {}
     # One more than the cores, since a seat waits while its program hangs.

@@ -1,5 +1,6 @@
 """Finds the program among a submission's files, and builds it."""
 
+import os
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from checker.conformance.programs import Command
 from checker.grading.submissions import Unfit
+from checker.validation.description import Description
 from model.files.text import read_text
 from spec.errors import InputError
 
@@ -46,6 +48,18 @@ def program_in(folder: Path, files: Sequence[Path], main: str | None) -> Command
     words = words or _built(folder, entry, files, sources)
     shown = ["python3" if words[0] == sys.executable else words[0], *words[1:]]
     return Command(["sh", "-c", _CONTAINED, str(folder / place), *words], shlex.join(shown))
+
+
+def folder_for(description: Description, files: Sequence[Path], main: str | None) -> Path:
+    """Where a description's command is to run: the folder with the file that it names."""
+    words = (
+        [main] if main else re.findall(r"[\w./*-]+", f"{description.build} {description.command}")
+    )
+    for word in (each.removeprefix("./") for each in words if re.search(r"\w\.\w|^\./|\*\.", each)):
+        depth = len(Path(word).parts)
+        if places := sorted({x.parents[depth - 1] for x in files if x.match(word)}):
+            return the_one(places, files, word)
+    return Path(os.path.commonpath([file.parent for file in files] or [Path()]))
 
 
 def require_runnable(main: str) -> None:

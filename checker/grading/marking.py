@@ -4,32 +4,45 @@ import json
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from checker.api.conform import conform
-from checker.conformance.marks import RULE, Mark, marks, total, worth
+from checker.api.conform_program import conform_program, prepare
+from checker.conformance.marks import RULE, Mark, marks, total, with_points, worth
+from checker.conformance.result import Conformance
 from checker.conformance.settings import Settings
 from checker.conformance.strays import MARK
-from checker.grading.languages import program_in, require_runnable
-from checker.grading.submissions import Submission, Unfit, copy_into
+from checker.grading.languages import folder_for, program_in, require_runnable
+from checker.grading.submissions import Submission, Unfit
 from checker.report import conformance, gradescope
+from checker.report.sockets import socket_report
 from checker.report.text import grid, plain
+from checker.sockets.result import SocketResult, usual_points
+from model.files.copying import copy_into
+from spec.errors import InputError
 
 _PACKAGES = Path(__file__).parents[2]
 
 
 class Assignment(NamedTuple):
-    settings: dict[str, Any]  # of `conform`
+    settings: dict[str, Any]  # of `conform`, or with a description, of `conform_program`
     worths: dict[str, float]
     main: str | None
+    description: Path | None
 
     @classmethod
-    def of(cls, settings: dict[str, Any], points: Any, main: str | None) -> "Assignment":
+    def of(
+        cls, settings: dict[str, Any], points: Any, main: str | None, description: Path | None
+    ) -> "Assignment":
+        if description:
+            judging = prepare(description, skip=settings.get("skip", ()))[2]
+            return cls(settings, with_points(usual_points(judging), points), main, description)
         if main is not None:
             require_runnable(main)
-        return cls(settings, worth(Settings(**settings), points), main)
+        return cls(settings, worth(Settings(**settings), points), main, None)
 
 
 class Graded(NamedTuple):
@@ -51,28 +64,55 @@ class Graded(NamedTuple):
 
 def mark(submission: Submission, assignment: Assignment, place: Path, launch_mark: str) -> Graded:
     """Works in the empty folder `place`. All that it starts has `launch_mark`."""
-    os.environ[MARK], os.environ["TMPDIR"] = launch_mark, str(place)
+    (work := place / "work").mkdir()
+    os.environ[MARK] = launch_mark
+    os.environ["TMPDIR"] = tempfile.tempdir = str(place)
     try:
-        program = program_in(place, copy_into(submission.path, place), assignment.main)
+        found, report = _checked(submission, assignment, work)
     except Unfit as unfit:
         graded = unchecked(submission, assignment, unfit)
     else:
-        found = conform(program, **assignment.settings)
         marked = marks(found, assignment.worths)
-        broken = [name for name, each in found.checks.items() if each.verdict == "violated"]
-        note = ", ".join(dict.fromkeys([*broken, *found.warnings])) or found.incomplete or ""
         graded = Graded(
             submission.name,
             found.verdict,
-            note + (f"; holds with {found.holds_with}" if found.holds_with else ""),
+            _note(found),
             marked,
-            _feedback(submission, marked, conformance.report(found)),
+            _feedback(submission, marked, report),
             gradescope.to_gradescope(found, assignment.worths),
         )
-    private = _private_paths(place, assignment)
+    private = _private_paths(work, assignment)
     texts = graded.note, graded.feedback, graded.gradescope
     note, feedback, results = (_without(private, text) for text in texts)
     return graded._replace(note=note, feedback=feedback, gradescope=results)
+
+
+def _checked(
+    submission: Submission, assignment: Assignment, work: Path
+) -> tuple[Conformance | SocketResult, Iterable[Any]]:
+    try:
+        files = copy_into(submission.path, work)
+    except InputError as error:
+        raise Unfit("unreadable", f"It was not run, since {error}") from error
+    if assignment.description is None:
+        found = conform(program_in(work, files, assignment.main), **assignment.settings)
+        return found, conformance.report(found)
+    folder = work / folder_for(prepare(assignment.description)[0], files, assignment.main)
+    try:
+        runs = conform_program(assignment.description, folder=folder, **assignment.settings)
+    except InputError as error:
+        raise Unfit("does not fit", f"It could not be run in a ring, since {error}") from error
+    return runs, socket_report(runs)
+
+
+def _note(found: Conformance | SocketResult) -> str:
+    broken = [name for name, each in found.checks.items() if each.verdict == "violated"]
+    note = ", ".join(dict.fromkeys([*broken, *found.warnings])) or " ".join(found.doubts)
+    if isinstance(found, SocketResult):
+        return note
+    return (note or found.incomplete or "") + f"; holds with {found.holds_with}" * bool(
+        found.holds_with
+    )
 
 
 def unchecked(submission: Submission, assignment: Assignment, unfit: Unfit) -> Graded:
@@ -99,13 +139,15 @@ def _private_paths(place: Path, assignment: Assignment) -> list[str]:
     """The grader's folders, which a traceback or a compiler would name. The longest first."""
     files = (assignment.settings.get(key) for key in ("protocol", "properties"))
     own = (Path(x).absolute().parent for x in files if isinstance(x, str) and x.endswith(".py"))
-    folders = {place, place.parent, Path.cwd(), Path.home(), _PACKAGES, *own}
+    folders = {place, place.parent, place.parents[1], Path.cwd(), Path.home(), _PACKAGES, *own}
+    folders |= {assignment.description.parent} if assignment.description else set()
     folders |= {Path(x).absolute() for x in (sys.prefix, sys.base_prefix, *sys.path)}
     paths = {str(x) for folder in folders for x in (folder, folder.resolve()) if x != x.parent}
     return sorted(paths | {json.dumps(path)[1:-1] for path in paths}, key=len, reverse=True)
 
 
 def _without(paths: list[str], text: str) -> str:
+    text = re.sub(r"[^\s\"']*/ringcheck-\w+/(?:\d+-\d+|program)/", "", text)  # a node's own copy
     for path in paths:
         text = re.sub(rf"(?:file://)?{re.escape(path)}(?:/|(?![\w-]))", "", text)
     return text

@@ -7,9 +7,11 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from checker.conformance.result import RULES, WIRE, Conformance, Incident, on_a_real_ring, on_ring
+from checker.report.sockets import failure
 from checker.report.text import plain
 from checker.report.traces import counterexample, shown_as, steps_table
 from checker.report.verdicts import closing_line, properties_table
+from checker.sockets.result import SocketResult
 from model.runs.trace import Trace
 
 _MOST_STEPS = 30
@@ -119,9 +121,11 @@ def as_text(items: Iterable[RenderableType]) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def explanation(found: Conformance, name: str) -> str:
+def explanation(found: Conformance | SocketResult, name: str) -> str:
     """All there is to say of one check, as plain text."""
     each = found.checks[name]
+    if isinstance(found, SocketResult):
+        return as_text(failure(found, name) if name in found.findings else [plain(each)])
     if each.verdict == "violated":
         return as_text(details(found, name, set(), {}))
     why = [each.summary]

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 from checker.conformance.result import Conformance
 from checker.report.conformance import explanation
+from checker.sockets.result import SocketResult
 from model.text import printable
 
 _TAGS = {
@@ -15,13 +16,14 @@ _TAGS = {
 }
 
 
-def to_junit(found: Conformance) -> str:
+def to_junit(found: Conformance | SocketResult) -> str:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="ringcheck conform")
     suite.set("time", f"{found.seconds:.3f}")
     root.set("time", f"{found.seconds:.3f}")
     share = f"{found.seconds / len(found.checks):.3f}"  # one search decides them all
-    classname = f"conform.{found.settings.family.protocol.name}"
+    subject = found.settings.family.protocol.name if isinstance(found, Conformance) else "program"
+    classname = f"conform.{subject}"
     for name, each in found.checks.items():
         case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name, time=share)
         # A warning fails no build, and is no pass either.

@@ -31,6 +31,7 @@ class Description(msgspec.Struct, frozen=True):
     build: str = ""  # runs once, before any node
     stdin: str = ""
     exits: bool = False
+    retries: bool = True  # whether a node must try again if its successor is not listening yet
     files: dict[str, str] = {}
     read: Reading = msgspec.field(default_factory=Reading)
 

@@ -1,0 +1,1 @@
+"""Runs real rings of an unmodified program on loopback TCP, with the kit as every link."""
