@@ -20,7 +20,7 @@ from checker.sockets.recording import Judging, Recording
 from checker.sockets.result import SocketResult
 from checker.sockets.ring_run import Bench, RingSeen
 from checker.sockets.schedules import Case, LinkSchedule, goals
-from checker.validation.description import Description, read_description
+from checker.validation.description import ProgramDescription, read_description
 from model.arguments import checked
 from model.files.copying import copy_into
 from model.rings import Ring, as_ring
@@ -81,7 +81,7 @@ def conform_program(
 
 def prepare(
     description: str | os.PathLike[str], smallest_wins: bool = False, skip: str | Iterable[str] = ()
-) -> tuple[Description, ProgramReader, Judging]:
+) -> tuple[ProgramDescription, ProgramReader, Judging]:
     """All that can be checked before anything runs."""
     if os.name != "posix":
         raise InputError("the conformance kit needs Linux, macOS or WSL.")
@@ -107,7 +107,7 @@ def prepare(
     return described, reader, judging
 
 
-def _names_in(described: Description) -> set[str]:
+def _names_in(described: ProgramDescription) -> set[str]:
     texts = described.command, described.stdin, *described.files, *described.files.values()
     return {name for text in texts for name in Template(text).get_identifiers()}
 
@@ -128,7 +128,7 @@ def _goals(
     return {case: case}
 
 
-def _build(described: Description, folder: Path, mark: str) -> None:
+def _build(described: ProgramDescription, folder: Path, mark: str) -> None:
     if not described.build:
         return
     with tempfile.TemporaryFile(dir=folder.parent) as log:

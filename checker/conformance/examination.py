@@ -243,7 +243,7 @@ class Examination:
         found, histories = self.found, self.oracle.histories
         if found or self.oracle.unreliable:
             return
-        real = [trial for trial in found.usual_trials if len(trial.ids) > 1]
+        real = [trial for trial in found.begun if len(trial.ids) > 1]
         leading = [x for x in histories if x.answer and x.answer.leader is not None]
         sends = any(each.answer and each.answer.sends for each in histories)
         if not (sends and self.searcher.run_to(leading, real)):

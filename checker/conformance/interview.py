@@ -32,6 +32,7 @@ class Interview:
         self.wire = wire
         self.timeout = timeout
         self.resettable: bool | None = None  # not known before its first answer
+        self._outlives_its_exit: bool | None = None  # whether it can be reset after "exited"
         # The copies that wait at the end of a history, least recently used first.
         self._waiting: dict[NodeHistory, Child] = {}
 
@@ -110,8 +111,21 @@ class Interview:
             self.resettable = answer.resettable
             if not answer.resettable:
                 self.pool.plan_for_many(child)
-        self._keep(steps[-1], child)
+        if answer.exited and self.resettable and not self._outlives_its_exit:
+            if self._outlives_its_exit is None:
+                self._outlives_its_exit = self._answers_init(child, steps[-1].steps()[0])
+            self.pool.discard(child)
+        else:
+            self._keep(steps[-1], child)
         return answer
+
+    def _answers_init(self, child: Child, init: NodeHistory) -> bool:
+        child.give(init.lines)
+        try:
+            self._read(child, init, self.timeout, used=True)
+        except Misbehaviour:
+            return False
+        return True
 
     def _read(self, child: Child, step: NodeHistory, timeout: float, used: bool) -> Reply:
         deadline = time.monotonic() + timeout

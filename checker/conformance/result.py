@@ -134,7 +134,7 @@ class Conformance(Result):
         if self.given_up:
             yield (
                 f"Rings of up to {self.size} were finished. Those of {self.given_up} have too many "
-                f"histories to finish unasked: give --n {self.given_up}."
+                f"histories to finish unasked, and were sampled: give --n {self.given_up}."
             )
         yield from self.doubts
         yield from self.notes

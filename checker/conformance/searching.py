@@ -27,7 +27,7 @@ from model.system import System
 
 # Takes the size of ring that is being searched, and the number of histories so far.
 OnProgress: TypeAlias = Callable[[int, int], None]
-_HISTORIES_BEFORE_DEEP_RUNS, _DEEP_RUNS = 2000, 30
+_HISTORIES_BEFORE_DEEP_RUNS, _DEEP_RUNS, _SAMPLED_RUNS = 2000, 30, 200
 _FAULT = 0.1  # its weight in a deep run, beside a step that has to happen
 
 
@@ -61,11 +61,17 @@ class Searcher:
             if run or is_whole or oracle.limit or oracle.is_spent:
                 return result, run
 
-    def _run_deep(self, asking: Foreign, trial: Trial) -> None:
+    def sample(self, trial: Trial) -> tuple[CheckResult, Trace | None]:
+        """The same as `search`, of random runs and of all that has been asked so far."""
+        self.oracle.open(trial.ids)
+        self._run_deep(Foreign(self.sources), trial, _SAMPLED_RUNS)
+        return self.check(self.recorded, trial), self.run_to(self.oracle.failed, [trial])
+
+    def _run_deep(self, asking: Foreign, trial: Trial, runs: int = _DEEP_RUNS) -> None:
         """Takes random runs to their ends. A search in breadth may never get to a long one."""
         oracle, chance, handlers = self.oracle, random.Random(0), Handlers(asking)
         rings = list(islice(arrangements(trial.ids), 24)) if trial.every_order else [trial.ids]
-        for _ in range(_DEEP_RUNS * (1 + 4 * bool(trial.scenario.budgets))):
+        for _ in range(runs * (1 + 4 * bool(trial.scenario.budgets))):
             run = Execution(System(handlers, chance.choice(rings), trial.scenario, aim_at()))
             while oracle.is_open and not oracle.is_out_of_time() and (options := run.options()):
                 weights = [1 if x.obligatory or x.kind == "start" else _FAULT for x in options]

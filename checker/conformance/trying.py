@@ -17,6 +17,7 @@ _ASKED_AGAIN_UP_TO = 2  # nodes, where each history costs a launch
 _MOST_ASKED_AGAIN = 60
 # What may be spent on a size that nobody asked for, and after a misbehaviour.
 _OPTIONAL_HISTORIES, _OPTIONAL_UNTIL_SECONDS = 12_000, 15
+_SAMPLED_HISTORIES, _SAMPLING_SECONDS = 2_000, 5
 _HISTORIES_AFTER_FAILING, _SECONDS_AFTER_FAILING = 3_000, 15
 
 
@@ -48,6 +49,10 @@ class Trials:
             oracle.ration(_HISTORIES_AFTER_FAILING, _SECONDS_AFTER_FAILING)
             result, run = self.searcher.search(trial)
         is_finished = oracle.is_open and not result.incomplete
+        if trial.optional and not (is_finished or run or oracle.unreliable):
+            oracle.limit = None
+            oracle.ration(_SAMPLED_HISTORIES, _SAMPLING_SECONDS)
+            result, run = self.searcher.sample(trial)
         broken = any(x.trace and not is_cut(x.trace) for x in result.properties.values())
         if trial.optional and not (is_finished or run or broken or oracle.unreliable):
             oracle.limit, found.given_up = None, len(trial.ids)

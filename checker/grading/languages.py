@@ -12,7 +12,7 @@ from pathlib import Path
 
 from checker.conformance.programs import Command
 from checker.grading.submissions import Unfit
-from checker.validation.description import Description
+from checker.validation.description import ProgramDescription
 from model.files.text import read_text
 from spec.errors import InputError
 
@@ -50,7 +50,7 @@ def program_in(folder: Path, files: Sequence[Path], main: str | None) -> Command
     return Command(["sh", "-c", _CONTAINED, str(folder / place), *words], shlex.join(shown))
 
 
-def folder_for(description: Description, files: Sequence[Path], main: str | None) -> Path:
+def folder_for(description: ProgramDescription, files: Sequence[Path], main: str | None) -> Path:
     """Where a description's command is to run: the folder with the file that it names."""
     words = (
         [main] if main else re.findall(r"[\w./*-]+", f"{description.build} {description.command}")
@@ -114,7 +114,11 @@ def _entry_points(sources: dict[Path, str]) -> list[Path]:
     }
     scripts = [x for x in kept if _language(x) in (".py", ".js") and x not in parts]
     found = sorted(scripts + [file for file, text in kept.items() if _has_main(file, text)])
-    return list(filter(reads_input, found)) or found or list(kept)[: len(kept) == 1]
+    if found:
+        return list(filter(reads_input, found)) or found
+    in_a_cycle = [x for x in kept if _language(x) in (".py", ".js")]
+    readers = [x for x in in_a_cycle if _READS_INPUT.search(kept[x])]
+    return readers or in_a_cycle or list(kept)[: len(kept) == 1]
 
 
 def _own_start(text: str) -> str | None:

@@ -110,9 +110,12 @@ def _note(found: Conformance | SocketResult) -> str:
     note = ", ".join(dict.fromkeys([*broken, *found.warnings])) or " ".join(found.doubts)
     if isinstance(found, SocketResult):
         return note
-    return (note or found.incomplete or "") + f"; holds with {found.holds_with}" * bool(
-        found.holds_with
+    remarks = (
+        note or found.incomplete,
+        found.holds_with and f"holds with {found.holds_with}",
+        found.given_up and f"rings of {found.given_up} were only sampled",
     )
+    return "; ".join(str(each) for each in remarks if each)
 
 
 def unchecked(submission: Submission, assignment: Assignment, unfit: Unfit) -> Graded:

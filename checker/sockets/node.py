@@ -14,7 +14,7 @@ from click import unstyle
 from webencodings import decode
 
 from checker.conformance.strays import MARK
-from checker.validation.description import Description
+from checker.validation.description import ProgramDescription
 
 MAX_OUTPUT = 1_000_000  # bytes of the console, and of each file
 _MOST_FILES = 200
@@ -22,7 +22,7 @@ _MOST_FILES = 200
 
 class RunningNode:
     def __init__(
-        self, description: Description, master: Path, folder: Path, names: Mapping[str, int]
+        self, description: ProgramDescription, master: Path, folder: Path, names: Mapping[str, int]
     ) -> None:
         self.folder, self._master = folder, master
         self.process: subprocess.Popen[bytes] | None = None

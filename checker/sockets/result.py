@@ -39,7 +39,9 @@ class SocketResult(Result):
             self.warnings.clear()
         violations = {name: each.violation for name, each in self.findings.items()}
         traces = {x: each.run.trace for x, each in self.findings.items()}
-        doubt = "not violated in these runs" if self.doubts or self.untried else None
+        # After a failure no more rings are started, so how much has been covered is chance.
+        is_partial = self.findings or self.doubts or self.untried
+        doubt = "not violated in these runs" if is_partial else None
         judge = self.runs[0].trace.system.judge
         results = property_results(judge, violations, lambda _: doubt, traces)
         self.properties: dict[str, PropertyResult] = {
@@ -95,7 +97,8 @@ class SocketResult(Result):
         orders = {schedules.from_the_top(run.ranks) for run in self.runs if run.ranks}
         kinds = dict.fromkeys(run.seen.schedule.kind for run in self.runs)
         rings = ", ".join(f"{count} of {n}" for n, count in sorted(sizes.items()))
-        yield f"Rings: {rings}; {counted(len(orders), 'order')} of ids; schedules: {', '.join(kinds)}"
+        tried = f"{counted(len(orders), 'order')} of ids; schedules: {', '.join(kinds)}"
+        yield f"Rings: {rings}; {tried}"
         yield from (*self.doubts, *self.notes)
 
     @property

@@ -20,7 +20,7 @@ from checker.sockets.ports import reserve
 from checker.sockets.reading import Passage, ProgramReader, Said
 from checker.sockets.relay import MAX_BYTES, Relay
 from checker.sockets.schedules import LinkSchedule
-from checker.validation.description import Description
+from checker.validation.description import ProgramDescription
 from model.rings import Ring
 
 _MOMENT = 0.25  # idle seconds in which a node has surely dealt with what it was given
@@ -39,7 +39,7 @@ class Cost(NamedTuple):
 class Bench:
     """What all rings of a check share."""
 
-    description: Description
+    description: ProgramDescription
     reader: ProgramReader
     master: Path  # the folder that each node gets a copy of
     mark: str

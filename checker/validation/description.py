@@ -26,7 +26,7 @@ class Reading(msgspec.Struct, frozen=True):
         return [self.log] if isinstance(self.log, str) else self.log
 
 
-class Description(msgspec.Struct, frozen=True):
+class ProgramDescription(msgspec.Struct, frozen=True):
     command: str = ""
     build: str = ""  # runs once, before any node
     stdin: str = ""
@@ -36,14 +36,14 @@ class Description(msgspec.Struct, frozen=True):
     read: Reading = msgspec.field(default_factory=Reading)
 
 
-def read_description(path: str | os.PathLike[str]) -> Description:
+def read_description(path: str | os.PathLike[str]) -> ProgramDescription:
     try:
         table = tomllib.loads(read_text(Path(path), _MAX_BYTES))
-        for given, kind in (table, Description), (table.get("read"), Reading):
+        for given, kind in (table, ProgramDescription), (table.get("read"), Reading):
             for key in given if isinstance(given, dict) else ():
                 if key not in kind.__struct_fields__:
                     raise unknown_name(f"key of {path}:", key, kind.__struct_fields__)
-        return msgspec.convert(table, Description)
+        return msgspec.convert(table, ProgramDescription)
     except tomllib.TOMLDecodeError as error:
         hint = " Put a pattern between single quotes." * ("\\" in str(error))
         raise InputError(f"{path} is not TOML: {error}.{hint}") from error

@@ -5,11 +5,13 @@ import sys
 import pytest
 
 from checker import conform
+from checker.conformance.settings import Settings
 from checker.report.conformance import as_text, report
 from tests.conformance import edits as e
 
 SHOWS_EXIT = '"participant": node.participant', '"exited": node.leader is not None'
 TELL_ALL = '[write(f"n{x}", {"type": "coordinator", "id": node.leader}) for x in node.peers]'
+LEAVES = '        if body["type"] == "status" and node.leader is not None: break'
 ONCE = e.SETTLE + e.RELAY, f"{e.SETTLE}return [body]"
 
 
@@ -94,6 +96,13 @@ def test_a_node_that_shows_exited_must_leave(edited):
     assert "exits" not in conform(edited(), n=2).properties
 
 
+def test_a_resettable_node_may_really_leave(edited):
+    leaves = "        sys.stdout.flush()", "        sys.stdout.flush()\n" + LEAVES
+    found = conform(edited(*SHOWS_EXIT, *ONCE, *leaves), n=2)
+    assert (found.verdict, found.resettable) == ("holds", True)
+    assert found.launches > 10
+
+
 def test_a_key_that_is_nearly_ours_is_named(edited):
     found = conform(edited('"participant": node', '"exit": False, "participating": node'), n=1)
     assert 'Is "exited" meant?' in repr(found)
@@ -147,6 +156,13 @@ def test_a_size_that_nobody_asked_for_may_be_left_out(edited, monkeypatch):
     assert "every ring of 1 to 4 " in found.scope
     assert "give --n 5" in repr(found)
     assert conform(edited(), n=5, max_histories=250).verdict == "inconclusive"
+
+
+def test_a_size_that_is_left_out_is_sampled(edited, monkeypatch):
+    monkeypatch.setattr("checker.conformance.trying._OPTIONAL_HISTORIES", 1)
+    fifth = Settings().usual_ids[4:]
+    found = conform(edited(*e.on_receive(f"if self.uid == {fifth[0]}: id = self.uid")))
+    assert len(found.traces["maximality"].ring) == 5
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,22 @@ def test_the_order_of_grades(edited, points, style):
     assert 0 < share(*SMALLEST) < 0.5 < share(*e.ENDLESS) < 1
 
 
+def test_a_crash_a_hang_and_a_flood_cost_the_same(edited):
+    def score(misdeed):
+        at_the_end = e.on_receive(f"if self.leader == id == self.uid:\n            {misdeed}")
+        found = conform(edited(*at_the_end), n=2, timeout=0.5)
+        return total(marks(found, worth(found.settings)))
+
+    flood = 'while True: write("next", body)'
+    assert 2 < score("1 / 0") == score("while True: pass") == score(flood) < 8
+
+
+def test_files_that_import_each_other(tmp_path):
+    files = {"node.py": "import helper\nsys.stdin", "helper.py": "def f():\n    import node"}
+    hand_in(tmp_path, files)
+    assert program_in(tmp_path, list(map(Path, files)), None).name == "python3 node.py"
+
+
 def test_a_second_bug_does_not_hide_a_wrong_leader(edited):
     by_size = "id > self.uid", "abs(id) > abs(self.uid)"
     found = conform(edited(*by_size, *e.ENDLESS))
