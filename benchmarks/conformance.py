@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.timing import ROOT, Benchmark, Cost, checker
 
 NODES = ROOT / "examples" / "nodes"
+SOCKETS = ROOT / "examples" / "sockets"
 _HABITS = (
     ("", ""),
     ('"elected"', '"result"'),
@@ -25,6 +26,10 @@ _HABITS = (
 def _asked(measurement: Cost) -> str:
     report = json.loads(measurement.output)
     return "{histories:,} histories, {launches:,} launches, {states:,} states".format(**report)
+
+
+def _runs(measurement: Cost) -> str:
+    return f"{json.loads(measurement.output)['runs']} real runs"
 
 
 def _case(work: str, options: str, *program: object, goal: str = "", status: int = 0) -> Benchmark:
@@ -56,6 +61,10 @@ def cases(folder: Path) -> list[Benchmark]:
         _case("Bully with a crash, n=3", faults, python, NODES / "bully.py"),
     ]
     found.append(_class(folder / "class", source))
+    for language in "python", *["java"] * bool(shutil.which("javac")):
+        command = checker("conform", "--json", "--program", SOCKETS / f"{language}.toml")
+        work = f"conform --program, the {language.title()} example"
+        found.append(Benchmark(work, command, "under 20 s", 0, _runs))
     if shutil.which("node"):
         anew = "node", NODES / "node.js", "--no-reset"
         found.append(_case("JavaScript node launched anew, n=5", "", *anew, goal="under 8 s"))

@@ -16,10 +16,10 @@ from checker.sockets.campaign import Campaign
 from checker.sockets.findings import findings_of
 from checker.sockets.idleness import ProcessGroups
 from checker.sockets.reading import ProgramReader
-from checker.sockets.recording import Judging, Recording
+from checker.sockets.recording import Judging, RecordedRun
 from checker.sockets.result import SocketResult
 from checker.sockets.ring_run import Bench, RingSeen
-from checker.sockets.schedules import Case, LinkSchedule, goals
+from checker.sockets.schedules import LinkSchedule, RingCase, goals
 from checker.validation.description import ProgramDescription, read_description
 from model.arguments import checked
 from model.files.copying import copy_into
@@ -114,7 +114,7 @@ def _names_in(described: ProgramDescription) -> set[str]:
 
 def _goals(
     n: int | None, ring: Ring | None, schedule: str | None, smallest_wins: bool
-) -> dict[Hashable, Case]:
+) -> dict[Hashable, RingCase]:
     if ring is not None and n is not None:
         raise InputError("--ring names one ring, so it does not go with --n.")
     size = len(ring) if ring else DEFAULT_N if n is None else n
@@ -124,7 +124,7 @@ def _goals(
         return dict(goals(size))
     worst_first = sorted(ring or range(size), reverse=smallest_wins)
     ranks = tuple(worst_first.index(id) + 1 for id in ring or range(size))
-    case = Case(ranks, LinkSchedule.parse(schedule or "together", size))
+    case = RingCase(ranks, LinkSchedule.parse(schedule or "together", size))
     return {case: case}
 
 
@@ -149,12 +149,14 @@ def _build(described: ProgramDescription, folder: Path, mark: str) -> None:
             raise InputError(f"the build {how}:\n{log.read(_SHOWN).decode(errors='replace')}")
 
 
-def _best_recordings(seen: list[RingSeen], judging: Judging) -> tuple[list[Recording], list[str]]:
+def _best_recordings(seen: list[RingSeen], judging: Judging) -> tuple[list[RecordedRun], list[str]]:
     """Java ranks UUIDs as two signed numbers, which is an order as good as that of their text."""
-    runs = [Recording(each, judging) for each in seen]
+    runs = [RecordedRun(each, judging) for each in seen]
     if any(MAXIMALITY.name in findings_of(run) for run in runs):
         with suppress(ValueError):
-            signed = [Recording(each, judging._replace(text_order=_as_java_does)) for each in seen]
+            signed = [
+                RecordedRun(each, judging._replace(text_order=_as_java_does)) for each in seen
+            ]
             if not any(MAXIMALITY.name in findings_of(run) for run in signed):
                 return signed, ["It ranks UUIDs as Java does, by two signed numbers."]
     return runs, []

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from checker.sockets.recording import Recording
+from checker.sockets.recording import RecordedRun
 from model.judge import Violation
 from model.values import show
 from spec.programs import exits
@@ -11,13 +11,13 @@ from spec.protocol import Election
 
 
 class SocketFinding(NamedTuple):
-    run: Recording
+    run: RecordedRun
     violation: Violation
     position: int  # of the node that is most to blame
     what: str  # a phrase whose subject is that node
 
 
-def findings_of(run: Recording) -> dict[str, SocketFinding]:
+def findings_of(run: RecordedRun) -> dict[str, SocketFinding]:
     found = run.trace.violations()
     if run.seen.ending != "rest":  # so its last state is no end
         found = {name: each for name, each in found.items() if each.kind == "safety"}
@@ -29,7 +29,7 @@ def findings_of(run: Recording) -> dict[str, SocketFinding]:
     }
 
 
-def _blame(run: Recording, name: str, violation: Violation) -> tuple[int, str]:
+def _blame(run: RecordedRun, name: str, violation: Violation) -> tuple[int, str]:
     nodes, places = run.seen.nodes, range(len(run.ring))
     leaders = [run.leader_of(at) for at in places]
     if violation.kind == "safety":
@@ -54,7 +54,7 @@ def _blame(run: Recording, name: str, violation: Violation) -> tuple[int, str]:
     return unaware, "did not name the leader"
 
 
-def _stops_the_best(run: Recording) -> tuple[int, str] | None:
+def _stops_the_best(run: RecordedRun) -> tuple[int, str] | None:
     """The first node, from the best one on, that did not send the best candidate."""
     top, n = run.ring.index(run.best), len(run.ring)
     if run.leader_of(top) == run.best:

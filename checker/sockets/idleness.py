@@ -30,7 +30,7 @@ class ProcessGroups:
         return self._members.get(leader) or [leader]
 
 
-def computed(pids: Iterable[int]) -> float:
+def _computed(pids: Iterable[int]) -> float:
     seconds = 0.0
     for pid in pids:
         with suppress(psutil.Error):
@@ -54,23 +54,25 @@ class IdleClock:
     def __init__(self, groups: ProcessGroups) -> None:
         self._groups = groups
         self.seconds = self.longest = 0.0
+        self.is_busy = self._is_fresh = True  # fresh if it was reset since the last look
         self._computed_before: dict[int, float] = {}
 
     def reset(self, counts: bool = True) -> None:
         """`counts` if a node has acted of itself, so that the wait was its own."""
         self.longest = max(self.longest, self.seconds * counts)
-        self.seconds = 0
+        self.seconds, self._is_fresh = 0, True
         self._computed_before.clear()
 
-    def tick(self, nodes: Iterable[tuple[int, bool]]) -> None:
+    def tick(self, nodes: Iterable[tuple[int, bool]], seconds: float) -> None:
         """For each node, its first process and whether it has done anything yet."""
-        if not any(self._is_busy(*node) for node in nodes):
-            self.seconds += TICK
+        self.is_busy = any(self._is_busy(*node) for node in nodes)
+        self.seconds += (TICK if self._is_fresh else seconds) * (not self.is_busy)
+        self._is_fresh = False
 
     def _is_busy(self, leader: int, is_up: bool) -> bool:
         pids = self._groups.of(leader)
         if not any(map(_wants_to_run, pids)):
             return False
-        seconds = computed(pids)
+        seconds = _computed(pids)
         in_vain = seconds - self._computed_before.setdefault(leader, seconds)
         return in_vain < (_SPINNING if is_up else _STARTING_UP)

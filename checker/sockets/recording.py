@@ -12,8 +12,8 @@ from model.parts.part import Action
 from model.runs.trace import Trace
 from model.scenario import Scenario
 from model.system import System
+from spec import programs  # a property that this file named would always be claimed
 from spec.own import ADDED
-from spec.programs import exits
 from spec.properties import AGREEMENT, MAXIMALITY, TERMINATION, UNIQUENESS, Property
 from spec.protocol import Elected, Election, Message, Protocol, Reaction, Setup
 
@@ -35,7 +35,7 @@ class Judging(NamedTuple):
 
     @property
     def properties(self) -> list[Property]:
-        return [*OUTCOMES, *[exits] * self.must_exit]
+        return [*OUTCOMES, *[programs.exits] * self.must_exit]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Playback(Protocol[Observed]):
 
     def __init__(self, reactions: dict[int, list[Reaction[Observed]]], judging: Judging) -> None:
         self._reactions, self._sign = reactions, -1 if judging.smallest_wins else 1
-        vars(self)[ADDED] = AddedProperties((exits,) * judging.must_exit, None)
+        vars(self)[ADDED] = AddedProperties((programs.exits,) * judging.must_exit, None)
 
     def initial(self, me: int, setup: Setup) -> Observed:
         return self._reactions[me][0].state
@@ -90,7 +90,7 @@ class Playback(Protocol[Observed]):
         return self._sign * id
 
 
-class Recording:
+class RecordedRun:
     def __init__(self, seen: RingSeen, judging: Judging) -> None:
         self.seen, self._judging = seen, judging
         self.names = [self._name_of(at) for at in range(len(seen.nodes))]  # None if it never shows

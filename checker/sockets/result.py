@@ -8,7 +8,7 @@ from typing import Any
 
 from checker.sockets import schedules
 from checker.sockets.findings import SocketFinding, findings_of
-from checker.sockets.recording import Judging, Recording
+from checker.sockets.recording import Judging, RecordedRun
 from checker.verdicts import PropertyResult, Result, property_results
 from model.rings import format_ring
 from model.scenario import leaving_out
@@ -20,7 +20,7 @@ class SocketResult(Result):
     description: str  # the file, as it was named
     command: str
     judging: Judging
-    runs: list[Recording]
+    runs: list[RecordedRun]
     untried: int  # of the orders and schedules
     notes: list[str]
     seconds: float
@@ -112,7 +112,7 @@ class SocketResult(Result):
             f"loopback TCP{declared}{leaving_out(self.judging.skip)}{known}"
         )
 
-    def repeat(self, run: Recording) -> str:
+    def repeat(self, run: RecordedRun) -> str:
         """The command. Where the program draws its ids, the ring gives their order."""
         drawn = run.seen.nodes[0].given_id is None
         ring = run.ranks if drawn else run.ring
@@ -152,6 +152,6 @@ def usual_points(judging: Judging) -> dict[str, float]:
     return {each.name: 1.0 for each in judging.properties if each.name not in judging.skip}
 
 
-def _plainest_first(run: Recording) -> tuple[Any, ...]:
+def _plainest_first(run: RecordedRun) -> tuple[Any, ...]:
     kind, at = run.seen.schedule
     return schedules.KINDS.index(kind), len(run.ring), run.ranks or (), at

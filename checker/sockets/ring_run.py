@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import psutil
 
 from checker.sockets import schedules
-from checker.sockets.idleness import TICK, IdleClock, ProcessGroups, computed
+from checker.sockets.idleness import TICK, IdleClock, ProcessGroups
 from checker.sockets.node import RunningNode
 from checker.sockets.ports import reserve
 from checker.sockets.reading import Passage, ProgramReader, Said
@@ -25,14 +25,6 @@ from model.rings import Ring
 
 _MOMENT = 0.25  # idle seconds in which a node has surely dealt with what it was given
 _QUIET = 0.5  # and after which traffic has stopped, in a program that never sleeps in mid-run
-
-
-class Cost(NamedTuple):
-    """Of one node, up to its first message."""
-
-    seconds: float
-    computing: float
-    memory: int
 
 
 @dataclass
@@ -46,7 +38,7 @@ class Bench:
     patience: float  # idle seconds after which nothing more will happen
     deadline: float
     groups: ProcessGroups
-    cost: Cost | None = None
+    node_memory: int | None = None  # as it sends its first message
     longest_start: float = 0  # the most idle seconds before a first message, in any ring
 
 
@@ -73,13 +65,24 @@ def message_budget(n: int) -> int:
 
 class RingRun:
     def __init__(self, bench: Bench, n: int, ids: Ring | None, schedule: LinkSchedule) -> None:
-        self._bench, self._n, self._ids, self._schedule = bench, n, ids, schedule
-        self._clock, self._began = IdleClock(bench.groups), time.monotonic()
+        self._bench, self.n, self._ids, self._schedule = bench, n, ids, schedule
+        self._clock = IdleClock(bench.groups)
         self._nodes: list[RunningNode] = []
         self._links: list[Relay] = []  # each out of the node at its position
         self._longest_reaction = 0.0
         self._counted = 0  # bytes, when the messages were last counted
         self._ending: Literal["rest", "endless", "flood", "time"] | None = None
+
+    @property
+    def starting(self) -> int:
+        """How many of its nodes compute, or are about to."""
+        return self.n * self._clock.is_busy
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it seems about to fail."""
+        has_begun = all(link.size for link in self._links)
+        return has_begun and self._clock.seconds > 1 and self._schedule.kind != schedules.SPLIT
 
     async def run(self, folder: Path) -> RingSeen:
         with ExitStack() as stack:
@@ -93,7 +96,7 @@ class RingRun:
             return RingSeen(self._schedule, nodes, self._ending or ("flood" if flooded else "rest"))
 
     def _set_up(self, stack: ExitStack, folder: Path) -> None:
-        bench, n, times = self._bench, self._n, count()
+        bench, n, times = self._bench, self.n, count()
         own, ours = ([reserve(stack) for _ in range(n)] for _ in range(2))
         ports = [bound.getsockname()[1] for bound in own]
         for at in range(n):
@@ -118,7 +121,7 @@ class RingRun:
 
     async def _conduct(self) -> None:
         """Brings the ring up, and upsets it once as the schedule says."""
-        (kind, at), links, n = self._schedule, self._links, self._n
+        (kind, at), links, n = self._schedule, self._links, self.n
         late = [at] * (kind == schedules.LATE_NODE)
         closed = {schedules.LATE_NODE: [(at - 1) % n], schedules.LATE_LINK: [at]}.get(kind, [])
         closed *= self._bench.description.retries
@@ -153,17 +156,20 @@ class RingRun:
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not (self._ending or condition()):
-            await asyncio.sleep(TICK)
+            # A look costs time, and a ring that has long been still needs few.
+            pause = min(max(TICK, self._clock.seconds / 3), _MOMENT)
+            await asyncio.sleep(pause)
             nodes = zip(self._nodes, self._links, strict=True)
-            self._clock.tick((x.process.pid, bool(link.size)) for x, link in nodes if x.process)
-            if self._bench.cost is None and any(link.size for link in self._links):
-                self._note_cost()
+            launched = ((x.process.pid, bool(link.size)) for x, link in nodes if x.process)
+            self._clock.tick(launched, pause)
+            if self._bench.node_memory is None and any(link.size for link in self._links):
+                self._note_memory()
             if self._is_endless():
                 self._ending = "endless"
             elif time.monotonic() > self._bench.deadline:
                 self._ending = "time"
 
-    def _note_cost(self) -> None:
+    def _note_memory(self) -> None:
         pids = [
             x
             for node in self._nodes
@@ -174,8 +180,7 @@ class RingRun:
         for pid in pids:
             with suppress(psutil.Error):
                 memory += psutil.Process(pid).memory_info().rss
-        seconds = time.monotonic() - self._began
-        self._bench.cost = Cost(seconds, computed(pids) / self._n, memory // self._n)
+        self._bench.node_memory = memory // self.n
 
     def _is_endless(self) -> bool:
         if (size := sum(link.size for link in self._links)) == self._counted:
@@ -184,7 +189,7 @@ class RingRun:
         for link in self._links:
             sent = self._bench.reader.passages(link.connections)[0]
             announcements = sum(each.is_announcement for each in sent)
-            too_many = len(sent) > message_budget(self._n) or announcements > 3 * self._n
+            too_many = len(sent) > message_budget(self.n) or announcements > 3 * self.n
             if too_many or link.size > MAX_BYTES:
                 return True
         return False
@@ -205,7 +210,7 @@ class RingRun:
         if reader.shows_leaders:
             return all(reader.said(node.output()).leaders for node in self._nodes)
         sent = (reader.passages(link.connections)[0] for link in links)
-        return sum(any(x.is_announcement for x in each) for each in sent) >= self._n - 1
+        return sum(any(x.is_announcement for x in each) for each in sent) >= self.n - 1
 
     async def _flush(self) -> None:
         """A node that runs for ever may write its file only when Ctrl-C ends it."""

@@ -51,7 +51,7 @@ class LinkSchedule(NamedTuple):
         return cls(kind, int(at or 0))
 
 
-class Case(NamedTuple):
+class RingCase(NamedTuple):
     ranks: Ring  # of the ids, clockwise. 1 is the worst
     schedule: LinkSchedule
 
@@ -66,23 +66,23 @@ def from_the_top(ranks: Ring) -> Ring:
     return ranks[top:] + ranks[:top]
 
 
-def goals(largest: int) -> Iterator[tuple[Hashable, Case]]:
+def goals(largest: int) -> Iterator[tuple[Hashable, RingCase]]:
     """What must be covered, each with a case that covers it."""
     for n in range(2, largest + 1):
         orders = list(arrangements(range(1, n + 1)))
         if n > _EVERY_UPSET_UP_TO:
             for order, kind, at in zip(orders, cycle((TOGETHER, *_UPSETS)), cycle(range(n))):
-                yield order, Case(order, LinkSchedule(kind, at))
+                yield order, RingCase(order, LinkSchedule(kind, at))
             continue
-        yield from ((order, Case(order, LinkSchedule())) for order in orders)
+        yield from ((order, RingCase(order, LinkSchedule())) for order in orders)
         turns = cycle(orders)
         for kind in _UPSETS:
             for rank, order in zip(range(1, n + 1), turns, strict=False):
-                yield (kind, n, rank), Case(order, LinkSchedule(kind, order.index(rank)))
-    yield (SPLIT, 2, None), Case((2, 1), LinkSchedule(SPLIT))
+                yield (kind, n, rank), RingCase(order, LinkSchedule(kind, order.index(rank)))
+    yield (SPLIT, 2, None), RingCase((2, 1), LinkSchedule(SPLIT))
 
 
-def odds_against(goal: Hashable, case: Case) -> int:
+def odds_against(goal: Hashable, case: RingCase) -> int:
     """One in so many runs with random ids covers the goal."""
     n = len(case.ranks)
     if goal == case:

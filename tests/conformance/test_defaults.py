@@ -97,7 +97,7 @@ def test_a_node_that_shows_exited_must_leave(edited):
 
 
 def test_a_resettable_node_may_really_leave(edited):
-    leaves = "        sys.stdout.flush()", "        sys.stdout.flush()\n" + LEAVES
+    leaves = "flush=True)\n", f"flush=True)\n{LEAVES}\n"
     found = conform(edited(*SHOWS_EXIT, *ONCE, *leaves), n=2)
     assert (found.verdict, found.resettable) == ("holds", True)
     assert found.launches > 10
