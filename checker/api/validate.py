@@ -9,18 +9,18 @@ from checker.collector import without_collection
 from checker.validation.description import Reading, read_description
 from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
-from checker.validation.habits import first_run, unlogged_receipts
+from checker.validation.habits import first_run, last_run, unlogged_receipts, with_receipts
 from checker.validation.ids import as_written, read_ring
 from checker.validation.interleaving import Interleaving
-from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs
+from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs, NodeLog
 from checker.validation.outcome import judge_outcome, states_leader
-from checker.validation.reading import log_files, read_logs
+from checker.validation.reading import files_left_out, log_files, read_logs
 from checker.validation.recorded.checking import check_own_logs
-from checker.validation.recorded.recognising import recognise
+from checker.validation.recorded.recognising import is_storage, recognise
 from checker.validation.result import UNLOGGED, LogStatus, Validation
 from checker.validation.rules import DirectHandlers
 from checker.validation.topology import drop_placeholders, drop_ports, infer_ring, require_members
-from checker.validation.unread import ReadLogs, describe
+from checker.validation.unread import ReadLogs, describe, unread_file
 from checker.validation.vocabulary import Vocabulary
 from checker.validation.watching import watch
 from checker.verdicts import property_results
@@ -68,7 +68,9 @@ def validate(
     given = [paths] if isinstance(paths, str | PathLike) else list(paths)
     own = None if patterns else recognise(log_files(given), protocol, options)
     if own and not own.is_plain:
-        return check_own_logs(own, ids, channel, ending, as_names(skip))
+        checked_run = check_own_logs(own, ids, channel, ending, as_names(skip))
+        left_out = files_left_out(given, [*own.files, *([program] if program else [])])
+        return replace(checked_run, unread=[unread_file(x) for x in left_out if not is_storage(x)])
     loaded = own.protocol if own else load_protocol(protocol or registry.DEFAULT, options)
     require_plain_ring(loaded, "validate")
     vocabulary = Vocabulary(loaded, {**described.rename, **(rename or {})})
@@ -95,7 +97,12 @@ def _validate(
 ) -> Validation:
     _require_sends(logs)
     drop_ports(logs, given)
-    ring = given or infer_ring(logs)
+    try:
+        ring = given or infer_ring(logs)
+    except InputError:
+        if found := first_run(logs):  # a second run with new ids fits no ring
+            _refuse_a_second_run(logs, infer_ring(found[0]), handlers, channel)
+        raise
     require_members(logs, ring)
     drop_placeholders(logs, ring)
     if channel == "unordered" and _without_receipts(logs) and len(logs.nodes) > 1:
@@ -116,10 +123,13 @@ def _validate(
     result = judged(_explain(logs, ring, handlers, channel, ending))
     if result.status == "wrong" and not result.properties:
         _refuse_a_second_run(logs, ring, handlers, channel)
+        _refuse_a_fresh_start(logs, ring, handlers, channel)
     if result.status in ("wrong", "unfinished") and ending != "cut" and channel == "fifo":
         kinder = _with_receipts_left_out(logs, result, handlers, judged)
         if kinder is None and not strict:
             kinder = _by_outcome(logs, result, handlers)
+        if kinder is None and not strict:
+            kinder = _by_outcome_with_gaps(logs, result, handlers)
         result = result if kinder is None else kinder
     result.notes.extend([*_notes(logs), *_hints(logs, result, ending)])
     return result
@@ -134,6 +144,15 @@ def _refuse_a_second_run(logs: Logs, ring: Ring, handlers: Handlers, channel: An
         raise InputError(
             f"{logs.place(place)}: a second run begins here, after a whole first one. Give the "
             "lines of one run. If this is one run, the nodes elect twice, which is a fault."
+        )
+
+
+def _refuse_a_fresh_start(logs: Logs, ring: Ring, handlers: Handlers, channel: Any) -> None:
+    found = last_run(logs)
+    if found and _explain(found[0], ring, handlers, channel, "unknown").status == "complete":
+        raise InputError(
+            f"{logs.place(found[1])}: a whole run begins here, after one that broke off. Give the "
+            "lines of one run. If this is one run, the nodes start twice."
         )
 
 
@@ -171,30 +190,59 @@ def _with_receipts_left_out(
     return replace(result, status="unfinished", finding=LogFinding("unfinished", UNLOGGED, reason))
 
 
-def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:
-    """Other rules than the standard ones are no fault, if they elect rightly."""
-    found, protocol = result.finding, handlers.protocol
-    if type(protocol) is not ChangRoberts or not found or found.rule not in protocol.rules:
+def _right_outcome(
+    logs: Logs, nodes: list[NodeLog], result: Validation, handlers: Handlers
+) -> tuple[System, int] | None:
+    """The system that judged it, and the leader."""
+    if type(handlers.protocol) is not ChangRoberts or result.status != "wrong":
         return None
     lemmas = [each.name for each in handlers.claimed if each.is_lemma]
     system = System(handlers, result.ring, Scenario(skip=tuple({*result.skip, *lemmas})))
-    nodes = [logs.node(id) for id in result.ring]
-    if result.status != "wrong" or system.judge.own or _life_after_exit(logs):
+    if system.judge.own or _life_after_exit(logs) or _stray_link(logs, result.ring):
         return None
     seen = judge_outcome(system, nodes)
     if seen is None or seen.violations or seen.undecided or len(seen.leaders) != 1:
         return None
+    return system, seen.leaders[0]
+
+
+def _by_outcome_with_gaps(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:
+    """Other rules and a receipt left out: the run may be right, and the logs cannot show it."""
+    ring = result.ring
+    if not (gaps := _gaps(logs, ring, others=1)) or type(handlers.protocol) is not ChangRoberts:
+        return None
+    inputs = {id: logs.node(ring[index - 1]).sends() for index, id in enumerate(ring)}
+    nodes = [with_receipts(logs.node(id), inputs[id], gaps.get(id, frozenset())) for id in ring]
+    if _right_outcome(logs, nodes, result, handlers) is None:
+        return None
+    id = next(iter(gaps))
+    reason = (
+        f"the rules are not the standard ones, and node {id} logs no receipt of "
+        f"{show(inputs[id][min(gaps[id])])}. To show that the outcome is right, log each receipt"
+    )
+    finding = LogFinding("unfinished", UNLOGGED, reason)
+    return replace(result, status="unfinished", finding=finding, properties={})
+
+
+def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:
+    """Other rules than the standard ones are no fault, if they elect rightly."""
+    found, nodes = result.finding, [logs.node(id) for id in result.ring]
+    if not found or found.rule not in handlers.protocol.rules:
+        return None
+    if not (right := _right_outcome(logs, nodes, result, handlers)):
+        return None
+    system, leader = right
     mute = next((node.id for node in nodes if not states_leader(node)), None)
     doubt = None if mute is None else f"node {mute} is told of the leader, and does not log it"
     properties = property_results(system.judge, {}, lambda each: doubt)
-    for name in set(lemmas) - set(result.skip):
+    for name in set(system.scenario.skip) - set(result.skip):
         properties[name] = replace(properties[name], reason="it is about the standard rules")
     return replace(
         result,
         status="complete",
         finding=None,
         deviation=found,
-        leader=seen.leaders[0],
+        leader=leader,
         properties=properties,
     )
 
@@ -202,6 +250,7 @@ def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validatio
 def _minding_the_unread(result: Validation, logs: ReadLogs) -> Validation:
     """What was not read may hide a fault, or be the very event that seems to be missing."""
     unread = list(logs.unread.shapes.values())
+    unread += logs.excuses if result.status == "wrong" else []
     result = replace(result, unread=unread)
     if result.status != "wrong" or not any(each.may_be_event for each in unread):
         return result
@@ -211,7 +260,9 @@ def _minding_the_unread(result: Validation, logs: ReadLogs) -> Validation:
         for kind, value in node.events
         if kind is LEADER or type(value) is Elected
     }
-    if len(named - {None}) > 1 or not result.finding or result.finding.rule == "ring":
+    if not result.finding:
+        return result
+    if not logs.guessed and (len(named - {None}) > 1 or result.finding.rule == "ring"):
         return result
     finding = result.finding._replace(status="unfinished", unless_cut=False)
     return replace(result, status="unread", finding=finding, properties={})

@@ -52,6 +52,7 @@ class Logs:
     booted: set[int] = field(default_factory=set)  # in the reference runner's own format
     skipped: Counter[str] = field(default_factory=Counter)  # lines that are no event, by sort
     names_leaders: bool = False
+    guessed: bool = False  # whose log a file is
     assumed: list[str] = field(default_factory=list)  # what the logs leave to be worked out
 
     def node(self, id: int) -> NodeLog:

@@ -21,6 +21,8 @@ def judge_outcome(system: System, nodes: Sequence[NodeLog]) -> RunJudgement | No
     """
     if any(map(_loses_a_forward, nodes)) or not all(map(_hears_of_its_leader, nodes)):
         return None
+    if any(map(_ends_without_leader, nodes)):
+        return None
     status, ids = system.protocol.status, system.ring
     states = [State() for _ in nodes]
     statuses = list(map(status, ids, states))
@@ -51,6 +53,15 @@ def judge_outcome(system: System, nodes: Sequence[NodeLog]) -> RunJudgement | No
     if not is_quiet or done != [len(node.events) for node in nodes]:
         return None
     return onlooker.conclude(states, statuses, steps, True, sent, order_is_known=False)
+
+
+def _ends_without_leader(log: NodeLog) -> bool:
+    """Whether its last word, once the announcement has reached it, is that it has none."""
+    is_told = denies = False
+    for kind, value in log.events:
+        is_told |= type(value) is Elected
+        denies = is_told and value is None if kind is LEADER else denies
+    return denies
 
 
 def _loses_a_forward(log: NodeLog) -> bool:

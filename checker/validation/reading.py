@@ -16,7 +16,7 @@ from checker.validation.ids import NotANumber, is_number, is_text, written
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, NodeLog
 from checker.validation.owners import ITSELF, LogSource, hand_out
 from checker.validation.patterns import compile_pattern
-from checker.validation.unread import ORDINARY_FIELDS, ReadLogs, Unread, UnreadShape
+from checker.validation.unread import ORDINARY_FIELDS, ReadLogs, Unread, UnreadShape, unread_file
 from checker.validation.vocabulary import BOOT, EVENTS, IGNORE, STATE, STOP, Vocabulary, plain_word
 from model.rings import Ring
 from model.setting import require_plain_ring
@@ -29,9 +29,14 @@ _OWNER = "owner"
 _MAX_REMEMBERED = 50_000
 _SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".log", ".txt")
 _ROTATED = re.compile(r"(?P<base>.+\.[a-z]+)\.(?:(?P<age>[0-9]{1,4})|(?P<date>[0-9][-0-9_T]+))")
+_ROTATED_WITHIN = re.compile(
+    r"(?P<stem>.+)\.(?:(?P<age>[0-9]{1,4})|(?P<date>[0-9][-0-9_T]+))(?P<suffix>\.[a-z]+)"
+)
+_OWN_ID = frozenset({"id", "uid", "uuid"})  # may only repeat who logs the line
 _ADDRESS = re.compile(r".*(?::[0-9]{2,5}|[0-9]\.[0-9]+\.[0-9]+.*)|localhost")
 _SENDING_WORDS = frozenset(f"{EVENTS[SEND]} {EVENTS[RECEIVE]} message".split())
 _BLANKS = frozenset({"", "-", "null", "NULL", "None", "none", "nil", "<nil>", "undefined"})
+_TELLING = ("leader", "id", "type", "event", "message")
 _HEAD = ("node", "event", "to", "from")
 
 
@@ -54,6 +59,7 @@ class _Shape:
         ]
         self.is_all_known = not self.unknown
         self.names_leader = "leader" in columns
+        self.doubled = [x for x in _TELLING if len(columns.get(x, ())) > 1]
         self.nested = columns.get("message", [None])[0]
         # Without an event, the type may say what happened, as in {"type": "send"}.
         head = _HEAD if "event" in columns else (*_HEAD, "type" if "type" in columns else "message")
@@ -98,10 +104,12 @@ def read_logs(
         sent = {getattr(x, "id", None) for node in logs.nodes.values() for x in node.sends()}
         if sent.isdisjoint(logs.nodes) or all(is_number(written(id)) for id in logs.nodes):
             raise
-    known = {Path(each).resolve() for each in (*files, *([aside] if aside else []))}
-    for each in (x for path in given if Path(path).is_dir() for x in _inside(path)):
-        if each.resolve() not in known and each.exists() and each.stat().st_size:
-            logs.unread.file(str(each))
+    for each in files_left_out(given, [*files, *([aside] if aside else [])]):
+        logs.unread.add(each, unread_file(each))
+    if parts := _in_doubtful_order(logs, given):
+        said = f"the order of one node's files is unclear: {', '.join(parts[:5])}"
+        remedy = "join them into one file, the oldest first"
+        logs.excuses.append(UnreadShape(parts[0], said, [remedy], 0, True))
     for node in logs.nodes.values():
         if node.leaderless is not None:
             remedy = "log the leader once it is known, or --rename leader=ignore"
@@ -110,6 +118,27 @@ def read_logs(
                 said, UnreadShape(str(logs.place(node.leaderless)), said, [remedy], 0, False)
             )
     return logs
+
+
+def files_left_out(
+    given: Iterable[str | PathLike[str]], read: Iterable[str | PathLike[str]]
+) -> list[str]:
+    known = {Path(each).resolve() for each in read}
+    inside = (x for path in given if Path(path).is_dir() for x in _inside(fspath(path)))
+    return [str(x) for x in inside if x.resolve() not in known and x.exists() and x.stat().st_size]
+
+
+def _in_doubtful_order(logs: ReadLogs, given: list[str]) -> list[str]:
+    """The files of a node, if neither the user nor a fixed custom gives their order."""
+    for node in logs.nodes.values():
+        if node.places and logs.place(node.places[0]).file != logs.place(node.places[-1]).file:
+            files = list(dict.fromkeys(logs.place(each).file for each in node.places))
+            is_chosen = len(set(map(_unrotated, files))) == 1 or set(files) <= set(given)
+            # Some loggers count x.1.log, x.2.log from the oldest, and some from the newest.
+            ages = [x for x in map(_rotation, files) if x and x.re is _ROTATED_WITHIN and x["age"]]
+            if not is_chosen or len(ages) > 1:
+                return files
+    return []
 
 
 def _read(
@@ -153,12 +182,19 @@ def _inside(folder: str) -> list[Path]:
 
 
 def _rotation(path: str) -> re.Match[str] | None:
+    # Without a node.log beside them, node.1.log and node.2.log are the logs of two nodes.
+    if (match := _ROTATED_WITHIN.fullmatch(path)) and Path(_base(match)).is_file():
+        return match
     match = _ROTATED.fullmatch(path)
-    return match if match and match["base"].endswith(_SUFFIXES) else None
+    return match if match and _base(match).endswith(_SUFFIXES) else None
+
+
+def _base(rotated: re.Match[str]) -> str:
+    return rotated["base"] if rotated.re is _ROTATED else rotated["stem"] + rotated["suffix"]
 
 
 def _unrotated(path: str) -> str:
-    return match["base"] if (match := _rotation(path)) else path
+    return _base(match) if (match := _rotation(path)) else path
 
 
 def _oldest_first(path: str) -> tuple[bool, int, str]:
@@ -198,6 +234,8 @@ class _LogReader:
                     continue
                 if shape.unknown:
                     self._unknown_fields(shape, record, place)
+                if shape.doubled:
+                    self._second_values(node, shape, record, place)
                 if kind in _MILESTONES:
                     self._milestone(node, kind, shape, record, place)
                     continue
@@ -250,6 +288,35 @@ class _LogReader:
             self.logs.unread.word(self.logs.place(place), "field", name, "leader, =id or the like")
             shape.unknown = [other for other in shape.unknown if other != name]
 
+    def _second_values(
+        self, node: NodeLog | None, shape: _Shape, record: dict[str, Any], place: int
+    ) -> None:
+        """One name of a field is read. Another that says something else may not be lost."""
+        fields = shape.fields(record)
+        me = self.source.owner if node is self.source.log or node is None else node.id
+        for field in fields.keys() & shape.doubled:
+            for name in shape.columns[field]:
+                is_blank = record[name] == "" or (record[name] is None and field != "leader")
+                if not is_blank and not self._agree(field, fields[field], record[name], me):
+                    self.logs.unread.word(self.logs.place(place), "field", name, field)
+
+    def _agree(self, field: str, one: object, other: object, me: int | None) -> bool:
+        words, known = {str(one).lower(), str(other).lower()}, self.vocabulary
+        if len(words) == 1:
+            return True
+        if field not in ("leader", "id"):
+            meanings = known.event, known.message_word
+            return any(each(one) is not None and each(one) == each(other) for each in meanings)
+        try:
+            ids = {known.id(x) for x in (one, other) if str(x).lower() not in ("true", "false")}
+        except InputError:
+            return False
+        if "true" in words:
+            return ids == {me}
+        # A `false` that comes first would hide the id.
+        is_follower = str(one).lower() != "false" and me is not None and me not in ids
+        return is_follower if "false" in words else len(ids) == 1
+
     def _remark(self, text: object, place: int, also: frozenset[str] = frozenset()) -> None:
         """Text that a record has beside what is read of it."""
         if text is not None and not self.logs.unread.is_plumbing(str(text), also):
@@ -280,7 +347,8 @@ class _LogReader:
             # The line may have been written before the step, so only the last of these counts.
             if any(record[name] is None for name in shape.columns["leader"]):
                 node.leaderless = place
-        elif kind is START or fields.keys() & {"id", "message"}:  # or else it is the message's id
+        elif kind is START or fields.keys() & {"id", "message"} or _has_id(fields.get("type")):
+            # Otherwise it is the message's id.
             self._take_leader(node, self._leader(fields["leader"]), place)
 
     def _skip(self, what: str) -> None:
@@ -347,8 +415,10 @@ class _LogReader:
         fields = shape.fields(record)
         for name in fields.keys() & {"message", "type"}:
             self._remark(fields[name], place, frozenset(EVENTS[kind].split()))
-        if "id" in fields and str(fields["id"]) != str(fields.get("node")):
-            self.logs.unread.word(self.logs.place(place), "field", shape.columns["id"][0], LEADER)
+        for name in shape.columns["id"] if "id" in fields else ():
+            is_own = plain_word(name) in _OWN_ID and str(record[name]) == str(fields.get("node"))
+            if not is_own and record[name] not in (None, ""):
+                self.logs.unread.word(self.logs.place(place), "field", name, LEADER)
         if shape.names_leader and (kind != BOOT or "leader" in fields):
             if str(fields.get("leader")).lower() != "false":
                 self._take_leader(node, self._leader(fields.get("leader")), place)
@@ -377,6 +447,8 @@ class _LogReader:
             record, shape = inner, self.shapes.get(tuple(inner)) or self._shape(inner)
             if shape.unknown:
                 self._unknown_fields(shape, record, place)
+            if shape.doubled:
+                self._second_values(None, shape, record, place)
             fields = shape.fields(record) if shape.names_leader else {}
             if "id" in fields and fields.get("leader", fields["id"]) != fields["id"]:
                 self.logs.unread.word(self.logs.place(place), "field", "leader", "id")
@@ -401,6 +473,10 @@ class _LogReader:
                     raise InputError("the leader event has no field `leader` or `id`")
                 return LEADER, ITSELF
             self._remark(fields.get("message"), place, frozenset({LEADER, "new", "elected"}))
+            is_doubled = fields.keys() >= {"leader", "id"}
+            if is_doubled and not self._agree("id", fields["leader"], fields["id"], None):
+                name = shape.columns["id"][0]
+                self.logs.unread.word(self.logs.place(place), "field", name, "node")
             return LEADER, self._leader(fields.get("leader", fields.get("id")))
         if "event" not in fields and self.vocabulary.event(fields.get("type")) == kind:
             del fields["type"]
@@ -408,6 +484,10 @@ class _LogReader:
             self._remark(fields["message"], place, _SENDING_WORDS | {str(fields["type"]).lower()})
         message = self.vocabulary.message(fields)
         return None if message is None else (kind, message)
+
+
+def _has_id(type_text: object) -> bool:
+    return bool(re.search(r"[^\W\d]\W+[0-9]", str(type_text)))
 
 
 def _remember(known: dict[Any, Any], key: Any, value: Any) -> None:

@@ -81,6 +81,11 @@ def infer_ring(logs: Logs) -> Ring:
     ring = [next((id for id in ids if id not in predecessor), ids[0])]
     while successor.get(ring[-1], ring[0]) != ring[0]:
         ring.append(successor[ring[-1]])
+    if not successor and (absent := _mentioned(logs) - set(ids)):
+        raise InputError(
+            f"messages carry the id {min(absent)}, and there is no log of that node. Give the "
+            f"logs of all nodes of one run. If these are all: {_ASK.lower()}"
+        )
     if len(ring) < len(ids) or not successor:
         raise InputError(f"the logs do not show the order of the ring. {_ASK}")
     return tuple(ring)

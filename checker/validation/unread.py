@@ -7,10 +7,10 @@ passed over only if all of it is known to be about time, logging or connections.
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from checker.validation.logs import Logs, Place
-from checker.validation.vocabulary import Vocabulary
+from checker.validation.logs import EXIT, Logs, Place
+from checker.validation.vocabulary import STOP, Vocabulary
 from model.text import counted
 
 _PLUMBING = """
@@ -47,6 +47,11 @@ class UnreadShape:
     may_be_event: bool  # so that a fault may only seem to be one
 
 
+def unread_file(path: str) -> UnreadShape:
+    remedies = ["name the files to read, in place of their folder"]
+    return UnreadShape(path, "all of it", remedies, 0, True)
+
+
 class Unread:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -79,10 +84,6 @@ class Unread:
         example = f"the {sort} `{word[:40]}`"
         self.add(example, UnreadShape(str(place), example, remedies, int(is_line), is_line))
 
-    def file(self, path: str) -> None:
-        remedies = ["name the files to read, in place of their folder"]
-        self.add(path, UnreadShape(path, "all of it", remedies, 0, True))
-
     def add(self, key: str, shape: UnreadShape) -> None:
         if key not in self.shapes and len(self.shapes) >= _MOST_SHAPES:
             key, shape.example = "", "lines of yet other shapes"
@@ -93,7 +94,9 @@ class Unread:
     def _may_be_event(self, text: str) -> bool:
         known = self._vocabulary
         words = _WORD.findall(text)
-        return bool(_VALUE.search(text)) or any(known.event(x) or x.isupper() for x in words)
+        # That a node has ended explains no fault.
+        is_step = any(known.event(x) not in (None, EXIT, STOP) or x.isupper() for x in words)
+        return is_step or bool(_VALUE.search(text))
 
     def _patterns(self, text: str) -> tuple[str, str]:
         """One that matches lines like this, and the same with a guess at the groups, if any."""
@@ -108,13 +111,13 @@ class Unread:
             elif token[0].isspace():
                 part = r"\s+"
             elif word := token["word"]:
-                field = next(iter(known.columns([word])), None)
+                column = next(iter(known.columns([word])), None)
                 if known.event(word) in ("send", "receive") and "event" not in groups:
                     group = "event"
                 elif known.message_word(word) and "event" in groups and "type" not in groups:
                     group, expected = "type", "id"
-                elif field and field not in ("event", "message") and expected != "leader":
-                    expected = "id" if expected == "id" and "id" not in groups else field
+                elif column and column not in ("event", "message") and expected != "leader":
+                    expected = "id" if expected == "id" and "id" not in groups else column
             plain.append(part)
             named.append(f"(?P<{group}>{part})" if group and group not in groups else part)
             groups |= {group} if group else set()
@@ -127,6 +130,7 @@ class ReadLogs(Logs):
     """With what the reading left over."""
 
     unread: Unread
+    excuses: list[UnreadShape] = field(default_factory=list)  # may explain a fault, and hide none
 
 
 def describe(shapes: list[UnreadShape]) -> Iterator[str]:

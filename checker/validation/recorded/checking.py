@@ -59,7 +59,7 @@ def check_own_logs(
     try:
         follower.follow()
     except Departure as departure:
-        finding = _excused(departure, recording, ending) or departure.finding
+        finding = _excused(departure, recording, run.system.ring, ending) or departure.finding
     except Undecided as limit:
         notes, undecided = [str(limit)], True
     trace = run.trace()
@@ -106,6 +106,12 @@ def _ring(recording: Recording, given: Ring | None, own: OwnLogs) -> Ring:
         raise InputError("these are the resource's logs alone. Give those of the nodes too.")
     ring = given or first.get("ring")
     if not ring:
+        for owner, id in successors.items():
+            if id is not None and id not in successors:
+                raise InputError(
+                    f"there is no log of node {id}, which follows {owner}. Give the logs of all "
+                    "nodes, or name the ring with --ring."
+                )
         ring = [min(successors)]
         while (id := successors.get(ring[-1])) is not None and id not in ring:
             ring.append(id)
@@ -128,15 +134,18 @@ def _ring(recording: Recording, given: Ring | None, own: OwnLogs) -> Ring:
     return ids
 
 
-def _excused(departure: Departure, recording: Recording, ending: str) -> LogFinding | None:
+def _excused(
+    departure: Departure, recording: Recording, ring: Ring, ending: str
+) -> LogFinding | None:
     """What seems to come from nowhere may be in a log that is missing, or was copied too early."""
+    if not isinstance(departure, NotYet):
+        return None
+    for id in (id for id in ring if id not in recording.logs):
+        return LogFinding("unfinished", "torn", f"there is no log of node {id}", id)
     entry = departure.entry
     sender = entry.fields.get("from")
-    if not isinstance(departure, NotYet) or sender is None or ending == "complete":
-        return None
-    log = recording.logs.get(sender)
-    known = sender in next(recording.boots()).fields.get("ring", ())
-    if (log[-1].event not in CLOSINGS and log[-1].time < entry.time) if log else known:
+    log = recording.logs.get(sender) if sender is not None and ending != "complete" else None
+    if log and log[-1].event not in CLOSINGS and log[-1].time < entry.time:
         reason = f"{departure.finding.reason}, as far as the log of {sender} goes"
         return departure.finding._replace(status="unfinished", reason=reason)
     return None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from checker.network import storage
 from checker.network.events import FORMAT
 from model.files.protocol_loader import ProtocolLike, load_protocol, options_of
 from model.setting import runs_on_ids_alone
@@ -15,6 +16,7 @@ from spec.errors import InputError
 from spec.protocol import Protocol
 
 _HEAD_BYTES = 4096
+_MOST_STORED = 2_000_000
 _LANDMARK = re.compile(f'"({FORMAT}|exit|rule|choice|recover)"'.encode())
 
 
@@ -47,6 +49,16 @@ def recognise(
         return None
     loaded = _protocol(boots[0], protocol, options or {})
     return OwnLogs(files, loaded, runs_on_ids_alone(loaded) and not needs_model)
+
+
+def is_storage(file: str) -> bool:
+    """The runner keeps stable storage beside its logs."""
+    with suppress(OSError, ValueError, RecursionError):
+        if Path(file).is_file():
+            with Path(file).open("rb") as stored:
+                record = json.loads(stored.read(_MOST_STORED))
+            return isinstance(record, dict) and record.get("format") == storage.FORMAT
+    return False
 
 
 def _landmarks(file: str) -> Iterator[dict[str, Any]]:
