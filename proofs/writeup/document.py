@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from proofs.writeup import notation
+from proofs.writeup.picture import RingPicture
 
 
 class Heading(NamedTuple):
@@ -26,7 +27,16 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-Block: TypeAlias = str | Heading | Bullets | Formula | Table
+class PageBreak:
+    """Markdown has no pages, and gets a line."""
+
+
+Block: TypeAlias = str | Heading | Bullets | Formula | Table | RingPicture | PageBreak
+
+
+def listed(names: Iterable[str]) -> str:
+    *most, last = (f"`{name}`" for name in names)
+    return f"{', '.join(most)} and {last}" if most else last
 
 
 def markdown(blocks: Iterable[Block]) -> str:
@@ -38,13 +48,22 @@ def _markdown(block: Block) -> str:
         case Heading(level, text):
             return f"{'#' * level} {text}"
         case Bullets(items):
-            return "\n".join(f"- {item}" for item in items)
+            return "\n".join(f"- {_no_tags(item)}" for item in items)
         case Formula(smt, variables):
             return f"> `{notation.plain(smt, variables)}`"
         case Table(columns, rows):
             lines = [list(columns), ["---"] * len(columns), *rows]
             return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return block
+        case RingPicture():
+            return f"```text\n{block.plain()}\n```\n\n{block.caption}"
+        case PageBreak():
+            return "---"
+    return _no_tags(block)
+
+
+def _no_tags(text: str) -> str:
+    """The words of a user's clause must not be taken for HTML."""
+    return re.sub(r"(`[^`]*`)|<(?=\S)", lambda match: match[1] or "&lt;", text)
 
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -56,10 +75,13 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \renewcommand{\arraystretch}{1.2}
 \newenvironment{formula}
   {\par\nopagebreak\leftskip=4em\parindent=-2em\rightskip=0pt plus 1fil\parskip=2pt$}{$\par}
+\newenvironment{points}
+  {\list{$\bullet$}{\leftmargin=2em\topsep=0pt\partopsep=0pt\parsep=0pt\itemsep=3pt}}{\endlist}
 \begin{document}
 """
 _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {"<": "$<$", ">": "$>$", "≥": r"$\ge$"}
 _ESCAPES |= {"≤": r"$\le$", "≠": r"$\ne$"}
+_ESCAPES |= {"\\": r"$\backslash$", "^": r"\^{}", "~": r"\~{}", "|": "$|$"}
 
 
 def latex(blocks: Iterable[Block]) -> str:
@@ -67,7 +89,7 @@ def latex(blocks: Iterable[Block]) -> str:
 
 
 def _code(text: str) -> str:
-    escaped = re.sub(r"[#$%&_{}]", lambda match: f"\\char{ord(match[0])}{{}}", text)
+    escaped = re.sub(r"[#$%&_{}\\^~]", lambda match: f"\\char{ord(match[0])}{{}}", text)
     return rf"\texttt{{{escaped.replace('--', '-{}-')}}}"
 
 
@@ -81,11 +103,18 @@ def _text(text: str) -> str:
 def _latex(block: Block) -> str:
     match block:
         case Heading(1, text):
-            return rf"\title{{{_text(text)}}}\author{{}}\date{{}}\maketitle"
+            return rf"\begin{{center}}\LARGE {_text(text)}\end{{center}}"
+        case Heading(5, text):
+            return rf"\paragraph*{{{_text(text)}.}}"
+        case PageBreak():
+            return r"\newpage"
+        case RingPicture():
+            caption = rf"\\*[4pt]\small {_text(block.caption)}"
+            lines = [r"\begin{center}", block.latex() + caption, r"\end{center}"]
         case Heading(level, text):
             return rf"\{'sub' * (level - 2)}section*{{{_text(text)}}}"
         case Bullets(items):
-            lines = [r"\begin{itemize}", *(rf"\item {_text(i)}" for i in items), r"\end{itemize}"]
+            lines = [r"\begin{points}", *(rf"\item {_text(i)}" for i in items), r"\end{points}"]
         case Formula(smt, variables):
             lines = [r"\begin{formula}", notation.latex(smt, variables), r"\end{formula}"]
         case Table(columns, rows):

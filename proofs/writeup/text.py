@@ -6,8 +6,11 @@ from proofs.invariants.links import ANY_LINKS, FIFO_LINKS, NO_LINKS
 from proofs.invariants.logic import Clause, Symbol
 from proofs.solving.prover import Finding, Lemma, Proof
 from proofs.solving.scripts import Script
-from proofs.writeup.document import Block, Bullets, Formula, Heading, Table
+from proofs.writeup.document import Block, Bullets, Formula, Heading, PageBreak, Table
+from proofs.writeup.invariant import argued
 from proofs.writeup.notation import rule_row
+from proofs.writeup.opening import opening
+from proofs.writeup.standard import has_standard_invariant
 
 _ASSUMPTIONS = {
     "Order": "Ids are totally ordered, and the largest should win.",
@@ -37,14 +40,15 @@ _LEMMAS = {
         "Here a link is the log of all that was sent on it, and a count of how much of that it has "
         "delivered. Ghost variables record the past, and no rule reads them. Order the messages by "
         "id, with every ELECTED above every ELECTION. The champion is the greatest message sent so "
-        "far, and the front is the link that it was last put on.",
+        "far, and the front is the link that it was last put on. A message takes over if it is at "
+        "least as great as the champion. Links with lower numbers than the front are behind it.",
         "The idea: the champion is never dropped, so it moves on until it is the largest id. That "
         "goes once round the ring and, since links keep order, sweeps every other candidate ahead "
         "of it. The announcement then goes round an empty ring.",
     ),
 }
 _SHARED_SYMBOLS = (
-    "id pos max_id is_id process before participant has_leader leader actor me inlink on_start "
+    "id pos max_id is_id process before participant has_leader leader actor me x inlink on_start "
     "on_election on_elected sends_election announces new_has_leader new_leader can_start"
 )
 _ON_PAPER = (
@@ -54,6 +58,8 @@ _ON_PAPER = (
     "A FIFO link is a special case of a link that may lose, repeat and reorder.",
     "The sentence or two that leads from each theorem's claims to the property. For termination "
     "this includes that a natural number cannot fall for ever, and for the message bound the sum.",
+    "The arguments in words. The solver checks that each rule keeps each clause, given the "
+    "clauses in square brackets. It does not read the sentences.",
     "That the formulas describe the handlers and the links. A solver cannot check this. The rules "
     "are compared with calls of the handlers on every order of ids, and the formulas for a step "
     "with the runs of the model checker on small rings.",
@@ -64,6 +70,9 @@ def write_up(
     name: str, proof: Proof, files: Mapping[str, Sequence[Script]], solvers: Sequence[str]
 ) -> Iterator[Block]:
     yield Heading(1, f"Proofs for `{name}`, for every ring size")
+    if brief := list(opening(proof)):
+        yield from (*brief, PageBreak())
+    yield Heading(2, "Results")
     yield (
         "`python -m checker prove` wrote this text and the SMT-LIB scripts beside it from the "
         "protocol's handlers. A theorem that is marked as proved holds for all n ≥ 1, all ids, all "
@@ -74,9 +83,9 @@ def write_up(
         [_summary(finding) for finding in proof.findings.values()],
     )
     yield from _setting(proof)
-    for lemma in proof.lemmas.values():
+    for index, lemma in enumerate(proof.lemmas.values()):
         scope = lemma.script.theory.links.scope
-        yield from _lemma(lemma)
+        yield from _lemma(lemma, first=index == 0)
         for finding in proof.findings.values():
             if finding.script and finding.script.theory.links.scope == scope:
                 yield from _theorem(finding, finding.script)
@@ -94,9 +103,9 @@ def _summary(finding: Finding) -> list[str]:
         return [f"`{theorem.name}`", theorem.statement, "not proved", ""]
     links = script.theory.links
     needs = ["Order"]
-    if links is not NO_LINKS:
+    if links.name != NO_LINKS.name:
         needs += ["Ring", "Unique", "Honest"]
-    if links is FIFO_LINKS:
+    if links.name == FIFO_LINKS.name:
         needs += ["FIFO", *["Fair"] * any(claim.moment == "end" for claim in theorem.claims)]
     return [f"`{theorem.name}`", theorem.statement, f"proved on {links.scope}", ", ".join(needs)]
 
@@ -130,24 +139,23 @@ def _setting(proof: Proof) -> Iterator[Block]:
     )
 
 
-def _lemma(lemma: Lemma) -> Iterator[Block]:
+def _lemma(lemma: Lemma, *, first: bool) -> Iterator[Block]:
     theory = lemma.script.theory
     title, model, idea = _LEMMAS[theory.links.name]
     yield Heading(2, title)
     yield model
     own = [symbol for symbol in theory.links.symbols if symbol.next or symbol.parameters]
-    if theory.links is ANY_LINKS:
+    if first:
         own = [theory.symbols[name] for name in _SHARED_SYMBOLS.split()] + own
     yield Table({"Symbol": 2, "Meaning": 5}, [_entry(symbol) for symbol in own])
-    if theory.links is FIFO_LINKS:
+    if theory.links.name == FIFO_LINKS.name:
         yield "The rank of a link is:"
         yield Formula(f"(= (rank p) {theory.symbols['rank'].body})")
     yield Heading(3, f"The invariant: {len(lemma.clauses)} clauses")
-    if lemma.clauses == theory.links.invariant:
+    if has_standard_invariant(lemma):
         yield idea
-    for clause in lemma.clauses:
-        yield f"`{clause.name}`. {clause.words}{_using(clause, lemma.script)}"
-        yield Formula(clause.formula, clause.variables)
+        yield "At the outset nothing is sent or recorded, so each clause holds."
+    yield from argued(lemma, explain=first)
 
 
 def _entry(symbol: Symbol) -> list[str]:

@@ -32,6 +32,7 @@ def expected(text):
 def test_the_committed_files_are_current(standard):
     fresh = artefacts("chang-roberts", standard.proof, ["z3 0", "cvc5 0"])
     assert sorted(fresh) == sorted(path.name for path in COMMITTED.iterdir())
+    assert "The actor does (" not in fresh["proof.md"], "a rule and a clause lack a written reason"
     for name, text in fresh.items():
         committed = (COMMITTED / name).read_text(encoding="utf-8")
         assert without_versions(committed) == without_versions(text), (
