@@ -37,7 +37,8 @@ def cores(script: Script, cited: Mapping[tuple[str, str], set[str]]) -> dict[str
     formulas = dict(zip(texts, parsed[len(axioms) :], strict=True))
     for clause, obligations in groupby(kept, lambda each: each.clause):
         solver = z3.SimpleSolver(ctx=context)
-        solver.set(ctrl_c=False, rlimit=_EFFORT, mbqi=False)  # no model is wanted
+        # No model is wanted. Unless it is set here, the seed is that of the last proof.
+        solver.set(ctrl_c=False, rlimit=_EFFORT, mbqi=False, random_seed=0)
         solver.add(axioms)
         found[clause.name] = [
             _core(

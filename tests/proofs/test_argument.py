@@ -1,5 +1,7 @@
 """The write-up's argument: its cores are enough, and its prose appears only where it is true."""
 
+from itertools import product
+
 import pytest
 
 from proofs.invariants.links import ANY_LINKS
@@ -11,6 +13,7 @@ from proofs.solving.scripts import LOGIC, Obligation, Script, induction
 from proofs.solving.solvers import cvc5_answers
 from proofs.writeup.artefacts import artefacts
 from proofs.writeup.document import latex, markdown
+from proofs.writeup.reasons import cited, reason
 from tests.proofs.edits import DropsLarger, ForwardsSmaller, RecordsItself
 
 SUPPRESSION, SAFETY = "both need the receiver's id to be larger", "Safety: only the largest id"
@@ -22,9 +25,15 @@ def written(proof):
 
 def test_each_core_is_enough_to_keep_its_clause(standard):
     for lemma in standard.proof.lemmas.values():
-        found = cores(lemma.script, {})
+        pairs = product((clause.name for clause in lemma.clauses), standard.proof.rules.names)
+        found = cores(lemma.script, {pair: cited(reason(*pair)) for pair in pairs})
         obligations = [
-            Obligation(clause, "step", core.rule, (clause, *core.needs))
+            Obligation(
+                clause,
+                "step",
+                core.rule,
+                tuple(c for c in lemma.clauses if c in (clause, *core.needs)),
+            )
             for clause in lemma.clauses
             for core in found[clause.name]
         ]
