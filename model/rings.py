@@ -67,6 +67,11 @@ def format_ring(ring: Iterable[int]) -> str:
     return ",".join(map(str, ring))
 
 
+def describe_ring(ring: Ring) -> str:
+    """One id alone would read like an index."""
+    return f"ring {format_ring(ring)}" if len(ring) > 1 else "a ring of one process"
+
+
 def count_rings(n: int) -> int:
     return factorial(n - 1)
 

@@ -2,6 +2,7 @@
 
 from spec.chang_roberts import ChangRoberts, State
 from spec.errors import InputError, ProtocolError
+from spec.invariants import invariant, proves
 from spec.own import RingState, StepTaken, always, at_end, each_step, message_bound, sometimes
 from spec.protocol import (
     LEFT,
@@ -52,6 +53,8 @@ __all__ = [
     "always",
     "at_end",
     "each_step",
+    "invariant",
     "message_bound",
+    "proves",
     "sometimes",
 ]

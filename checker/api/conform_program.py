@@ -17,7 +17,7 @@ from checker.sockets.findings import findings_of
 from checker.sockets.idleness import ProcessGroups
 from checker.sockets.reading import ProgramReader
 from checker.sockets.recording import Judging, RecordedRun
-from checker.sockets.result import SocketResult
+from checker.sockets.result import DEFAULT_TIMEOUT, SocketResult
 from checker.sockets.ring_run import Bench, RingSeen
 from checker.sockets.schedules import LinkSchedule, RingCase, goals
 from checker.validation.description import ProgramDescription, read_description
@@ -44,7 +44,7 @@ def conform_program(
     schedule: str | None = None,
     smallest_wins: bool = False,
     skip: str | Iterable[str] = (),
-    timeout: float = 5,
+    timeout: float = DEFAULT_TIMEOUT,
     time_limit: float = 300,
     on_progress: Callable[[int], None] | None = None,
 ) -> SocketResult:
@@ -76,7 +76,9 @@ def conform_program(
             descendants.kill()
     runs, notes = _best_recordings(campaign.seen, judging)
     about = os.fspath(description), described.command, judging
-    return SocketResult(*about, runs, len(campaign.missing), notes, time.monotonic() - began)
+    return SocketResult(
+        *about, runs, len(campaign.missing), notes, time.monotonic() - began, timeout
+    )
 
 
 def prepare(

@@ -13,8 +13,9 @@ from checker.cli.conform_options import (
     require_for_sockets,
     settings_options,
 )
-from checker.cli.conform_sockets import check_sockets, write_marks
+from checker.cli.conform_sockets import check_sockets
 from checker.cli.exports import Exports, export_options
+from checker.cli.mark_files import write_marks
 from checker.cli.options import (
     RingCommand,
     json_option,

@@ -57,7 +57,10 @@ def settings_options(command: Command) -> Command:
     """Passes those that were given as `settings`, the keywords of `checker.conform`."""
 
     @click.option(
-        "--n", "-n", type=int, help="Rings of 1 to N.  [default: up to 5; 3 with faults or peers]"
+        "--n",
+        "-n",
+        type=int,
+        help="Rings of up to N.  [default: 5; 4 with --program; 3 with faults or peers]",
     )
     @click.option(
         "--ids", metavar="IDS", help="Integers or words.  [default: 9,10,100,0,25,7,64,...]"
@@ -83,7 +86,7 @@ def settings_options(command: Command) -> Command:
     @click.option(
         "--dead", metavar="IDS|none", help="Who is down.  [default: with peers, also the best]"
     )
-    @_limit("timeout", "Seconds for one answer; three times that for the first.")
+    @_limit("timeout", "Seconds for one answer, or with --program, that a ring may sleep.")
     @_limit("time-limit", "Seconds for the whole search.")
     @_limit("max-messages", "Most messages of one node in one run.  [default: 10(n+1) on a ring]")
     @_limit("max-histories", "Most histories to ask about.")

@@ -1,37 +1,21 @@
-"""`conform --program`, and the files of marks that it shares with `conform`."""
+"""`conform --program`: real rings of a socket program."""
 
 import dataclasses
 import hashlib
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from checker.cache import cache_folder
 from checker.cli.exports import Exports
+from checker.cli.mark_files import write_marks
 from checker.cli.output import progress_line, show, show_json
 from checker.conformance.marks import with_points
-from checker.conformance.result import Conformance
 from checker.exit_status import exit_status
-from checker.report.gradescope import to_gradescope
 from checker.report.sockets import socket_report
-from checker.sockets.result import SocketResult, usual_points
-from model.files.text import make_folder, write_whole
+from checker.sockets.result import usual_points
+from model.files.text import make_folder
 from spec.errors import InputError
-
-
-def write_marks(
-    found: Conformance | SocketResult,
-    junit: Path | None,
-    gradescope: Path | None,
-    worths: Mapping[str, float],
-) -> None:
-    if junit:
-        from checker.report.junit import to_junit
-
-        write_whole(junit, to_junit(found))
-    if gradescope:
-        write_whole(gradescope, to_gradescope(found, worths))
 
 
 def check_sockets(

@@ -61,13 +61,14 @@ class Exports:
         notes: Iterable[str] = (),
         matrix: Mapping[str, Mapping[str, "MatrixCell"]] | None = None,
         system: System | None = None,
+        drawn_too: Mapping[str, Trace] | None = None,
         choices: bool = True,
     ) -> dict[str, str]:
         """Writes what was asked for. Returns, for each trace, a line that says how to replay it.
 
-        `properties`, `notes` and `matrix` go on the page. The examples of `properties` are kept and
-        drawn beside the traces, and stand in where there are none. Without either, a run of
-        `system` is drawn. Without `choices`, the protocol is asked about nothing but these runs.
+        `properties`, `notes`, `matrix` and `drawn_too` go on the page. The examples of `properties`
+        are kept and drawn beside the traces, and stand in where there are none. Without either, a
+        run of `system` is drawn. Without `choices`, the protocol is asked about only these runs.
         """
         examples = {name: x.example for name, x in (properties or {}).items() if x.example}
         foremost = traces or examples
@@ -86,7 +87,8 @@ class Exports:
             shown = sample(system) if system and not foremost else foremost
             texts = dict(self._formats(shown, choices))
             if self.html:
-                texts[self.html] = page(title, verdict, shown, properties, notes, matrix, choices)
+                runs = {**shown, **(drawn_too or {})}
+                texts[self.html] = page(title, verdict, runs, properties, notes, matrix, choices)
         except InputError as error:
             raise InputError(f"{error} (The verdict itself is: {verdict}.)") from error
         for path, text in texts.items():
@@ -191,6 +193,8 @@ def _inputs(as_trace: bool) -> Iterator[tuple[str, str]]:
         yield "the protocol", protocol
     if given.get("properties"):
         yield "the file of properties", given["properties"]
+    if given.get("invariants"):
+        yield "the file of invariants", given["invariants"]
     if given.get("description"):
         yield "the program's description", given["description"]
     if given.get("ring_file"):

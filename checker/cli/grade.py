@@ -38,6 +38,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--gradescope", type=_FILE, help="DIR is one submission: write its results.json.")
 @click.option("--main", metavar="FILE", help="The file to run.  [default: the one program]")
 @click.option("--workers", type=int, help="Submissions at once.  [default: the cores and one]")
+@click.option(
+    "--theorems", default="", metavar="NAME,...", help="Mark invariants that prove these."
+)
 @description_option
 @points_option
 @settings_options

@@ -14,6 +14,7 @@ from checker.conformance.wire import ANY_REQUEST, Destination, Reply, Wire, enve
 MAX_LINES_A_STEP = 1000
 LAUNCH_ALLOWANCE = 3  # times the timeout, for the first answer
 _LINGER, _PAUSE = 0.25, 0.03  # seconds
+_AFTER_A_HANG = 0.5  # seconds for a step. The verdict is known, and other bugs are still sought
 _PACED_STEPS, _HURRIED_TRIES = 12, 3
 _RESET_ADVICE = ' It says "resettable": a later init must clear all of its state.'
 
@@ -32,6 +33,7 @@ class Interview:
         self.wire = wire
         self.timeout = timeout
         self.resettable: bool | None = None  # not known before its first answer
+        self._has_hung = False
         self._outlives_its_exit: bool | None = None  # whether it can be reset after "exited"
         # The copies that wait at the end of a history, least recently used first.
         self._waiting: dict[NodeHistory, Child] = {}
@@ -93,9 +95,12 @@ class Interview:
         child.give(b"".join(step.lines for step in steps))
         for step in steps:
             timeout = self.timeout * (1 if used or step.parent else LAUNCH_ALLOWANCE)
+            if self._has_hung and step.parent and step.answer is None:
+                timeout = min(timeout, _AFTER_A_HANG)
             try:
                 answer = self._read(child, step, timeout, used)
             except Misbehaviour as failure:
+                self._has_hung |= failure.kind == "hang"
                 self._with_tail(child, failure)
                 if failure.kind == "late-output":
                     raise Unreliable(step, failure) from None

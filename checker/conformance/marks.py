@@ -9,7 +9,8 @@ from checker.conformance.result import usual_points_of
 from checker.conformance.settings import Settings
 from checker.verdicts import Result
 from spec.errors import InputError, unknown_name
-from spec.properties import MAXIMALITY, UNIQUENESS
+from spec.programs import exits
+from spec.properties import MAXIMALITY, TERMINATION, UNIQUENESS
 
 RULE = (
     "If the verdict is holds, you get every point. A warning costs nothing.",
@@ -76,6 +77,8 @@ def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
             part, remark = share, RULE[4]
         elif part and not checks[name]:
             remark = "No run breaks it, as far as the runs go."
+        elif checks[name] and not part and name == TERMINATION.name and exits.name in found.traces:
+            remark = "A node does not exit, and that costs termination."
         elif checks[name] and not part:
             remark = RULE[1] if earned else RULE[2]
         if is_wrong and part:

@@ -68,7 +68,7 @@ class Trials:
             found.finished.append(trial)
         elif not (found.misbehaviour or found.incomplete):
             found.incomplete = oracle.limit or result.incomplete or "The search took too long."
-        goes_on = oracle.forgives and len(trial.ids) == 1 and not oracle.unreliable
+        goes_on = oracle.forgives and not (oracle.unreliable or oracle.is_spent)
         return (is_finished or goes_on) and not found.incomplete
 
     def _is_worth_going_on(self, trial: Trial, run: Trace) -> bool:

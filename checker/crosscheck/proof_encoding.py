@@ -4,9 +4,9 @@ This checks the encoding, which no solver can: each step of the explorer must be
 formulas, with the same result, and each proved clause must be true in each state on the way.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from checker.explore.explicit.graph import Graph
@@ -30,7 +30,8 @@ _MAX_STATES = 30_000  # of one ring
 class Followed:
     states: int = 0  # of the explorer
     up_to: int = 0  # every run of every ring up to this size was followed
-    false_clauses: dict[str, str] = field(default_factory=dict)  # with a ring that shows it
+    false_clauses: dict[str, Trace] = field(default_factory=dict)  # with a run that shows it
+    reached: list[TheoryState] = field(default_factory=list)
     mismatch: str | None = None
     too_many_elections: Trace | None = None
 
@@ -67,8 +68,10 @@ class _Walk:
     def __init__(self, graph: Graph, theory: Theory, found: Followed) -> None:
         self.graph, self.theory, self.found = graph, theory, found
         ring = graph.system.ring
-        first = ring.index(max(ring))
-        self.ids = ring[first:] + ring[:first]
+        self._mirror = partial(theory.rules.mirror, size=len(ring))
+        first = ring.index(max(ring, key=self._mirror))
+        self.ring = ring[first:] + ring[:first]
+        self.ids = tuple(map(self._mirror, self.ring))
         self.fifo = "sent" in theory.symbols
         self._ask = graph.system.handlers.ask
         self._evaluator = Evaluator(theory, self.ids)
@@ -83,12 +86,15 @@ class _Walk:
         labels = self.graph.moves.tolist()
         start = 0, self._number(self._evaluator.initial())
         came_by: dict[tuple[int, int], tuple[tuple[int, int], int] | None] = {start: None}
-        queue, whole = [start], True
+        queue, whole, judged = [start], True, set()
         self.found.states += self.graph.size
         for pair in queue:
             state, number = pair
             if not self._agree(self._in_model(state), self._in_theory(number)):
                 return self._mismatch("state")
+            if number not in judged:
+                judged.add(number)
+                self._note_false_clauses(pair, came_by)
             if self.fifo and self._overflows(number, pair, came_by):
                 whole = False
                 continue
@@ -101,7 +107,7 @@ class _Walk:
         return whole
 
     def _mismatch(self, what: str) -> bool:
-        ring = format_ring(self.ids)
+        ring = format_ring(self.ring)
         self.found.mismatch = f"on ring {ring} the explorer has a {what} that the formulas do not"
         return False
 
@@ -110,24 +116,28 @@ class _Walk:
         logs = [self._states[number].sent(p) for p in range(len(self.ids))]
         if any(sum(kind == "election" for kind, _ in log) > p + 1 for p, log in enumerate(logs)):
             if self.found.too_many_elections is None:
-                actions = list(self._backwards(pair, came_by))[::-1]
-                self.found.too_many_elections = Trace.of(self.graph.system, actions)
+                self.found.too_many_elections = self._run_to(pair, came_by)
             return True
         return max(map(len, logs)) > len(self.ids) + 2
 
-    def _backwards(self, pair: Any, came_by: dict[Any, Any]) -> Iterator[Action]:
+    def _run_to(self, pair: Any, came_by: dict[Any, Any]) -> Trace:
+        actions: list[Action] = []
         while came_by[pair]:
             pair, edge = came_by[pair]
-            yield self.graph.label(edge).action
+            actions.append(self.graph.label(edge).action)
+        return Trace.of(self.graph.system, reversed(actions))
+
+    def _note_false_clauses(self, pair: Any, came_by: dict[Any, Any]) -> None:
+        state, false = self._states[pair[1]], self.found.false_clauses
+        self.found.reached.append(state)
+        unrefuted = [c for c in self.theory.links.invariant if c.name not in false]
+        for clause in list(self._evaluator.broken(state, unrefuted)):
+            false[clause.name] = self._run_to(pair, came_by)
 
     def _number(self, state: TheoryState) -> int:
         number = self._numbers.setdefault(state.key, len(self._states))
         if number == len(self._states):
             self._states.append(state)
-            false = self.found.false_clauses
-            unrefuted = [c for c in self.theory.links.invariant if c.name not in false]
-            for clause in self._evaluator.broken(state, unrefuted):
-                false[clause.name] = format_ring(self.ids)
         return number
 
     def _successor(self, number: int, move: TheoryMove) -> int | None:
@@ -139,7 +149,7 @@ class _Walk:
 
     def _move_of(self, label: int) -> TheoryMove:
         action = self.graph.tables.labels[label].action
-        actor = self.ids.index(action.process)
+        actor = self.ring.index(action.process)
         if action.kind == "start":
             return TheoryMove(actor, "start", 0)
         return TheoryMove(actor, *self._message(action.message))
@@ -147,17 +157,16 @@ class _Walk:
     def _message(self, message: Hashable) -> Message:
         meaning = self._ask("meaning", message)
         kind: Trigger = "elected" if meaning.kind == "announcement" else "election"
-        return kind, meaning.id
+        return kind, self._mirror(meaning.id)
 
     def _model_view(self, state: int) -> list[_Seen]:
         values: dict[Address, Any] = self.graph.values(state)
         view = []
-        for id in self.ids:
+        for id in self.ring:
             status = self._ask("status", id, values[Address("process", id)].state)
             link = values[Address("link", self.graph.system.topology.successor[id])].messages
-            view.append(
-                _Seen(bool(status.participant), status.leader, (*map(self._message, link),))
-            )
+            leader = None if status.leader is None else self._mirror(status.leader)
+            view.append(_Seen(bool(status.participant), leader, (*map(self._message, link),)))
         return view
 
     def _theory_view(self, number: int) -> list[_Seen]:

@@ -3,12 +3,13 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Generator, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+from checker.api.prove import theorem_names
 from checker.conformance.settings import Settings
 from checker.conformance.strays import Descendants
 from checker.crews import ProcessCrew
@@ -30,6 +31,7 @@ def grade(
     *,
     points: str | Mapping[str, float] | None = None,
     program: str | os.PathLike[str] | None = None,
+    theorems: str | Iterable[str] = (),
     main: str | None = None,
     single: bool = False,
     ignore: Collection[Path] = (),
@@ -39,8 +41,8 @@ def grade(
 ) -> list[Graded]:
     """Each entry of `folder` is a submission, or with `single`, the folder itself is.
 
-    `settings` are those of `conform`, or with `program`, of `conform_program`.
-    It starts new processes, so a script needs the usual
+    `settings` are those of `conform`, or with `program`, of `conform_program`. With `theorems`,
+    each submission is a file of invariants. It starts new processes, so a script needs the usual
     `if __name__ == "__main__"`.
     """
     if os.name != "posix":
@@ -48,7 +50,12 @@ def grade(
     if workers is not None and workers < 1:
         raise InputError("the number of workers must be at least 1.")
     description = None if program is None else Path(program).absolute()
-    assignment = Assignment.of({"time_limit": TIME_LIMIT} | settings, points, main, description)
+    if named := theorem_names(theorems):
+        if description:
+            raise InputError("--theorems does not go with --program.")
+        assignment = Assignment.of_proofs(settings, points, main, named)
+    else:
+        assignment = Assignment.of({"time_limit": TIME_LIMIT} | settings, points, main, description)
     root = Path(folder).absolute()
     if not root.is_dir():
         raise InputError(f"there is no folder {folder}.")

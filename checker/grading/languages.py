@@ -52,6 +52,8 @@ def program_in(folder: Path, files: Sequence[Path], main: str | None) -> Command
 
 def folder_for(description: ProgramDescription, files: Sequence[Path], main: str | None) -> Path:
     """Where a description's command is to run: the folder with the file that it names."""
+    if not files:
+        raise Unfit("no program", "It has no files.")
     words = (
         [main] if main else re.findall(r"[\w./*-]+", f"{description.build} {description.command}")
     )
@@ -59,7 +61,13 @@ def folder_for(description: ProgramDescription, files: Sequence[Path], main: str
         depth = len(Path(word).parts)
         if places := sorted({x.parents[depth - 1] for x in files if x.match(word)}):
             return the_one(places, files, word)
-    return Path(os.path.commonpath([file.parent for file in files] or [Path()]))
+    return Path(os.path.commonpath([file.parent for file in files]))
+
+
+def clauses_in(folder: Path, files: Sequence[Path], main: str | None) -> Path:
+    scripts = [file for file in files if _language(file) == ".py"]
+    marked = [file for file in scripts if re.search(r"@(spec\.)?invariant", _text(folder / file))]
+    return the_one(named(main, files) if main else marked or scripts, files, main or "Python file")
 
 
 def require_runnable(main: str) -> None:

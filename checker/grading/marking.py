@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 
 from checker.api.conform import conform
 from checker.api.conform_program import conform_program, prepare
+from checker.api.prove import prove
 from checker.conformance.marks import RULE, Mark, marks, total, with_points, worth
-from checker.conformance.result import Conformance
 from checker.conformance.settings import Settings
 from checker.conformance.strays import MARK
-from checker.grading.languages import folder_for, program_in, require_runnable
+from checker.grading.languages import clauses_in, folder_for, program_in, require_runnable
 from checker.grading.submissions import Submission, Unfit
-from checker.report import conformance, gradescope
+from checker.proving.result import ProofResult
+from checker.report import conformance, gradescope, proofs
+from checker.report.marked import RULE_FOR_PROOFS, Marked
 from checker.report.sockets import socket_report
 from checker.report.text import grid, plain
 from checker.sockets.result import SocketResult, usual_points
@@ -32,6 +34,7 @@ class Assignment(NamedTuple):
     worths: dict[str, float]
     main: str | None
     description: Path | None
+    theorems: tuple[str, ...] = ()  # if there are any, each submission is a file of invariants
 
     @classmethod
     def of(
@@ -43,6 +46,20 @@ class Assignment(NamedTuple):
         if main is not None:
             require_runnable(main)
         return cls(settings, worth(Settings(**settings), points), main, None)
+
+    @classmethod
+    def of_proofs(
+        cls, settings: dict[str, Any], points: Any, main: str | None, theorems: tuple[str, ...]
+    ) -> "Assignment":
+        for name in settings.keys() - {"protocol", "options", "channel"}:
+            raise InputError(f"--{name.replace('_', '-')} does not go with --theorems.")
+        with tempfile.NamedTemporaryFile() as empty:  # a mistake of the teacher's shows now
+            usual = prove(invariants=empty.name, theorems=theorems, **settings).usual_points
+        return cls(settings, with_points(usual, points), main, None, theorems)
+
+    @property
+    def rule(self) -> tuple[str, ...]:
+        return RULE_FOR_PROOFS if self.theorems else RULE
 
 
 class Graded(NamedTuple):
@@ -78,7 +95,7 @@ def mark(submission: Submission, assignment: Assignment, place: Path, launch_mar
             found.verdict,
             _note(found),
             marked,
-            _feedback(submission, marked, report),
+            _feedback(submission, assignment, marked, report),
             gradescope.to_gradescope(found, assignment.worths),
         )
     private = _private_paths(work, assignment)
@@ -89,11 +106,18 @@ def mark(submission: Submission, assignment: Assignment, place: Path, launch_mar
 
 def _checked(
     submission: Submission, assignment: Assignment, work: Path
-) -> tuple[Conformance | SocketResult, Iterable[Any]]:
+) -> tuple[Marked, Iterable[Any]]:
     try:
         files = copy_into(submission.path, work)
     except InputError as error:
         raise Unfit("unreadable", f"It was not run, since {error}") from error
+    if assignment.theorems:
+        file = work / clauses_in(work, files, assignment.main)
+        try:
+            proof = prove(invariants=file, theorems=assignment.theorems, **assignment.settings)
+        except InputError as error:
+            raise Unfit("unreadable", str(error)) from error
+        return proof, proofs.report(proof, {})
     if assignment.description is None:
         found = conform(program_in(work, files, assignment.main), **assignment.settings)
         return found, conformance.report(found)
@@ -105,9 +129,11 @@ def _checked(
     return runs, socket_report(runs)
 
 
-def _note(found: Conformance | SocketResult) -> str:
+def _note(found: Marked) -> str:
     broken = [name for name, each in found.checks.items() if each.verdict == "violated"]
     note = ", ".join(dict.fromkeys([*broken, *found.warnings])) or " ".join(found.doubts)
+    if isinstance(found, ProofResult):
+        return ", ".join(name for name, each in found.checks.items() if not each)
     if isinstance(found, SocketResult):
         return note
     remarks = (
@@ -125,16 +151,22 @@ def unchecked(submission: Submission, assignment: Assignment, unfit: Unfit) -> G
         unfit.verdict,
         unfit.why.partition("\n")[0].rstrip(":"),
         marked,
-        _feedback(submission, marked, [plain(unfit.why)]),
+        _feedback(submission, assignment, marked, [plain(unfit.why)]),
         gradescope.unchecked(unfit.why, assignment.worths),
     )
 
 
-def _feedback(submission: Submission, marked: list[Mark], report: Iterable[Any]) -> str:
+def _feedback(
+    submission: Submission, assignment: Assignment, marked: list[Mark], report: Iterable[Any]
+) -> str:
     most = sum(each.max_score for each in marked)
     rows = ((x.name, f"{x.score:g} of {x.max_score:g}", x.remark) for x in marked if x.max_score)
     head = plain(f"{submission.name}: {total(marked):g} of {most:g} points"), ""
-    rule: tuple[Any, ...] = "", "How points are given:", *(plain(f"- {line}") for line in RULE)
+    rule: tuple[Any, ...] = (
+        "",
+        "How points are given:",
+        *(plain(f"- {line}") for line in assignment.rule),
+    )
     return conformance.as_text([*head, grid(rows, "", ">", ""), "", *report, *rule]) + "\n"
 
 

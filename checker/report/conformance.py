@@ -7,11 +7,9 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 from checker.conformance.result import RULES, WIRE, Conformance, Incident, on_a_real_ring, on_ring
-from checker.report.sockets import failure
 from checker.report.text import plain
 from checker.report.traces import counterexample, shown_as, steps_table
 from checker.report.verdicts import closing_line, properties_table
-from checker.sockets.result import SocketResult
 from model.runs.trace import Trace
 
 _MOST_STEPS = 30
@@ -119,16 +117,3 @@ def as_text(items: Iterable[RenderableType]) -> str:
     for item in items:
         console.print(item, soft_wrap=isinstance(item, Text))
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
-
-
-def explanation(found: Conformance | SocketResult, name: str) -> str:
-    """All there is to say of one check, as plain text."""
-    each = found.checks[name]
-    if isinstance(found, SocketResult):
-        return as_text(failure(found, name) if name in found.findings else [plain(each)])
-    if each.verdict == "violated":
-        return as_text(details(found, name, set(), {}))
-    why = [each.summary]
-    if each.verdict == "inconclusive":
-        why.append(found.failure.reason if found.failure else found.incomplete or "")
-    return as_text([plain(f"{each.verdict}: {'; '.join(filter(None, why))}")])

@@ -1,25 +1,23 @@
-"""A conformance check as Gradescope's `results.json`, with credit for each property."""
+"""A conformance check or a proof as Gradescope's `results.json`, with credit for each property."""
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
-from checker.conformance.marks import RULE, Mark, marks, total, with_points
+from checker.conformance.marks import Mark, marks, total, with_points
 from checker.conformance.result import Conformance
-from checker.report.conformance import as_text, explanation, variant_line
+from checker.report.conformance import as_text, variant_line
+from checker.report.marked import Marked, explanation, rule_of
 from checker.report.text import plain
-from checker.sockets.result import SocketResult
 from checker.verdicts import scope_after
 
 
-def to_gradescope(
-    found: Conformance | SocketResult, points: str | Mapping[str, float] | None = None
-) -> str:
+def to_gradescope(found: Marked, points: str | Mapping[str, float] | None = None) -> str:
     marked = marks(found, with_points(found.usual_points, points))
     lines = [f"Verdict: {found.verdict}{scope_after(found.verdict, found.scope)}", *found.remarks()]
     lines += [variant_line(found)] if isinstance(found, Conformance) and found.variant else []
     lines += [f"Warning: {warning}" for warning in found.warnings.values()]
-    lines += "", "How points are given:", *(f"- {line}" for line in RULE)
+    lines += "", "How points are given:", *(f"- {line}" for line in rule_of(found))
     tests = [_test(each, explanation(found, each.name)) for each in marked]
     return _document(total(marked), as_text(map(plain, lines)), tests)
 

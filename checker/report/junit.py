@@ -1,11 +1,11 @@
-"""A conformance check as JUnit XML, with a test case for each check."""
+"""A conformance check or a proof as JUnit XML, with a test case for each check."""
 
 import re
 from xml.etree import ElementTree
 
 from checker.conformance.result import Conformance
-from checker.report.conformance import explanation
-from checker.sockets.result import SocketResult
+from checker.proving.result import ProofResult
+from checker.report.marked import Marked, explanation
 from model.text import printable
 
 _TAGS = {
@@ -16,14 +16,18 @@ _TAGS = {
 }
 
 
-def to_junit(found: Conformance | SocketResult) -> str:
-    root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", name="ringcheck conform")
+def to_junit(found: Marked) -> str:
+    root, command = (
+        ElementTree.Element("testsuites"),
+        "prove" if isinstance(found, ProofResult) else "conform",
+    )
+    suite = ElementTree.SubElement(root, "testsuite", name=f"ringcheck {command}")
     suite.set("time", f"{found.seconds:.3f}")
     root.set("time", f"{found.seconds:.3f}")
     share = f"{found.seconds / len(found.checks):.3f}"  # one search decides them all
     subject = found.settings.family.protocol.name if isinstance(found, Conformance) else "program"
-    classname = f"conform.{subject}"
+    subject = "invariants" if isinstance(found, ProofResult) else subject
+    classname = f"{command}.{subject}"
     for name, each in found.checks.items():
         case = ElementTree.SubElement(suite, "testcase", classname=classname, name=name, time=share)
         # A warning fails no build, and is no pass either.

@@ -1,18 +1,21 @@
 """The result of `prove`, for the terminal and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rich.console import RenderableType
+from rich.text import Text
 
-from checker.api.prove import ProofResult
+from checker.proving.examples import processes, ring_of, step_of
+from checker.proving.result import ProofResult
+from checker.report import verdicts
 from checker.report.text import grid, plain, verdict_text
-from model.rings import format_ring
+from checker.report.traces import steps_table
+from model.rings import describe_ring, format_ring
+from model.runs.trace import Trace
 from model.text import counted
-from proofs.invariants.theory import Theory
 from proofs.solving.prover import Failure
 from proofs.solving.refuting import Model
-from proofs.solving.states import TheoryState
 from proofs.writeup import notation
 
 
@@ -25,14 +28,11 @@ def _counts(result: ProofResult) -> tuple[int, int]:
 
 
 def _links(result: ProofResult, name: str) -> str | None:
-    finding = result.proof.findings.get(name)
-    holds = result.properties[name].verdict == "holds"
-    return finding.script.theory.links.scope if holds and finding and finding.script else None
-
-
-def _failures(result: ProofResult, name: str) -> tuple[Failure, ...]:
-    failed = result.properties[name].verdict in ("violated", "inconclusive")
-    return result.proof.findings[name].failures if failed else ()
+    """On which a theorem or a user's clause is proved."""
+    finding, lemmas = result.proof.findings.get(name), result.proof.lemmas.values()
+    scripts = [x.script for x in lemmas if any(each.name == name for each in x.clauses)]
+    scripts += [finding.script] if finding and finding.script else []
+    return scripts[0].theory.links.scope if scripts and result.checks[name] else None
 
 
 def summary(result: ProofResult) -> Iterator[RenderableType]:
@@ -65,35 +65,67 @@ def theorems_table(result: ProofResult) -> RenderableType:
             _links(result, name) or "",
             each.summary,
         )
-        for name, each in result.properties.items()
+        for name, each in (result.clauses | result.properties).items()
     )
     return grid(rows, "", "", "", "")
 
 
-def failed_obligations(result: ProofResult) -> Iterator[RenderableType]:
-    """The obligation that each unproved theorem is most directly stuck on."""
-    stuck: dict[str, tuple[Failure, list[str]]] = {}
-    for name in result.properties:
-        for failure in _failures(result, name)[:1]:
-            stuck.setdefault(failure.obligation.label, (failure, []))[1].append(name)
-    for failure, names in stuck.values():
+def stuck(result: ProofResult) -> dict[str, tuple[Failure, list[str]]]:
+    """The obligation that each unproved check is most directly stuck on, with those checks."""
+    found: dict[str, tuple[Failure, list[str]]] = {}
+    for name in result.clauses | result.properties:
+        for failure in result.failures(name)[:1]:
+            found.setdefault(failure.obligation.label, (failure, []))[1].append(name)
+    return found
+
+
+def failed_obligations(result: ProofResult, only: str | None = None) -> Iterator[RenderableType]:
+    for failure, names in (x for x in stuck(result).values() if only in (None, *x[1])):
         clause, rule = failure.obligation.clause, failure.obligation.rule
         yield ""
         what = f"the rule {rule} breaks {clause.name}" if rule else f"{clause.name} fails"
         if failure.model is None:
             what = f"the solver cannot tell whether {failure.obligation.label}"
+        elif result.source and clause.name not in result.clauses:
+            what = f"your proved clauses are true of the state below, and yet {what}"
         yield plain(f"The proof of {', '.join(names)} is stuck: {what}.", "bold yellow")
-        yield plain(f"  {clause.name}: {clause.words}")
-        yield plain(f"  {notation.plain(clause.formula, clause.variables)}")
+        if clause.words:
+            yield plain(f"  {clause.name}: {clause.words}")
+        if clause.name not in result.clauses:
+            yield plain(f"  {notation.plain(clause.formula, clause.variables)}")
         if place := _place(failure):
             yield plain(f"  {rule}: {place}")
         if failure.model:
             yield from _model(failure, failure.model)
-        if ring := _false_on(result, failure):
-            yield plain(f"The clause is also false in a real run, on ring {ring}.")
+        if run := _false_on(result, failure):
+            yield plain(f"The clause is also false in a real run, on {describe_ring(run.ring)}:")
+            yield steps_table(run) if run.steps else plain("  before any step")
+        elif failure.model and result.source and not result.checks[names[0]].trace:
+            yield plain("Add a clause that is true in every run, and rules this state out.")
 
 
-def _false_on(result: ProofResult, failure: Failure) -> str | None:
+def report(result: ProofResult, commands: Mapping[str, str]) -> Iterator[RenderableType]:
+    yield from summary(result)
+    if result.inferred:
+        yield ""
+        yield plain("The standard invariant does not fit. This one was found, for --invariants:")
+        yield ""
+        yield Text(result.inferred, no_wrap=True, overflow="ignore")
+    yield from ("", theorems_table(result), *failed_obligations(result))
+    yield from (*verdicts.counterexamples(result.checks, commands), "")
+    if result.files:
+        yield plain(f"Wrote {counted(len(result.files), 'file')} to {result.files[0].parent}.")
+    yield verdicts.closing_line(result.verdict, result.scope)
+
+
+def details(result: ProofResult, name: str) -> Iterator[RenderableType]:
+    """Of one check."""
+    yield plain(each := result.checks[name])
+    yield from failed_obligations(result, name)
+    yield from verdicts.counterexamples({name: each}, {})
+
+
+def _false_on(result: ProofResult, failure: Failure) -> Trace | None:
     runs = result.followed.get(failure.theory.links.name)
     return runs.false_clauses.get(failure.obligation.clause.name) if runs else None
 
@@ -108,49 +140,26 @@ def _place(failure: Failure) -> str | None:
     return cases[0].place if cases else None
 
 
-def _step(model: Model) -> str | None:
-    if model.move is None:
-        return None
-    actor, trigger, x = model.move
-    does = "starts" if trigger == "start" else f"receives {notation.message(trigger, x)}"
-    return f"{model.before.ids[actor]} {does}"
-
-
 def _model(failure: Failure, model: Model) -> Iterator[RenderableType]:
-    ring = format_ring(model.before.ids)
-    yield plain(f"The solver's example is on ring {ring}, and need not be reachable:")
+    ring = describe_ring(ring_of(failure.theory, model.before))
+    shows_receipts = "received_election" in failure.obligation.clause.formula
+    yield plain(f"The solver's example is on {ring}, and need not be reachable:")
     rows: list[list[object]] = []
     for title, state in (
         ("before" if model.after else "state", model.before),
         ("after", model.after),
     ):
         if state is model.after and state:
-            rows.append([plain("step", "cyan"), "", plain(_step(model), "cyan"), "", ""])
-        for index, process in enumerate(_processes(failure.theory, state) if state else ()):
+            rows.append(
+                [plain("step", "cyan"), "", plain(step_of(failure.theory, model), "cyan"), "", ""]
+            )
+        for index, process in enumerate(processes(failure.theory, state) if state else ()):
             fields = " ".join(f"{k}={str(v).lower()}" for k, v in process["state"].items())
-            sent, arrivable = (" ".join(process[key]) for key in ("sent", "can_arrive"))
-            rows.append(["" if index else title, process["id"], fields, sent, arrivable])
-    yield grid(rows, "", "process>", "state", "has sent", "of which can still arrive")
-
-
-def _processes(theory: Theory, state: TheoryState) -> list[dict[str, Any]]:
-    processes = []
-    for p, id in enumerate(state.ids):
-        local = state.local(theory, p)
-        flags, ids = local.flags, theory.rules.held(local)
-        shown = {
-            name: value for name, value in flags.items() if name not in theory.rules.ids.values()
-        }
-        sent = [notation.message(*each) for each in state.sent(p)]
-        processes.append(
-            {
-                "id": id,
-                "state": shown | {name: ids.get(name) for name in theory.rules.ids},
-                "sent": sent,
-                "can_arrive": sent[max(state.delivered(p), 0) :],
-            }
-        )
-    return processes
+            keys = "sent", "received" if shows_receipts else "can_arrive"
+            sent, more = (" ".join(process[key]) for key in keys)
+            rows.append(["" if index else title, process["id"], fields, sent, more])
+    last = "has received" if shows_receipts else "of which can still arrive"
+    yield grid(rows, "", "process>", "state", "has sent", last)
 
 
 def _failure_json(result: ProofResult, failure: Failure) -> dict[str, Any]:
@@ -159,15 +168,15 @@ def _failure_json(result: ProofResult, failure: Failure) -> dict[str, Any]:
         "clause": obligation.clause.name,
         "rule": obligation.rule,
         "place": _place(failure),
-        "false_on_ring": _false_on(result, failure),
+        "false_on_ring": (run := _false_on(result, failure)) and format_ring(run.ring),
         "model": None,
     }
     if model:
         encoded["model"] = {
-            "ring": list(model.before.ids),
-            "before": _processes(theory, model.before),
-            "step": _step(model),
-            "after": model.after and _processes(theory, model.after),
+            "ring": list(ring_of(theory, model.before)),
+            "before": processes(theory, model.before),
+            "step": step_of(failure.theory, model),
+            "after": model.after and processes(theory, model.after),
         }
     return encoded
 
@@ -191,12 +200,12 @@ def to_json(result: ProofResult) -> dict[str, Any]:
             for name, lemma in result.proof.lemmas.items()
         },
         "files": list(map(str, result.files)),
-        "properties": {
-            name: each.to_json()
-            | {
-                "links": _links(result, name),
-                "failures": [_failure_json(result, one) for one in _failures(result, name)],
-            }
-            for name, each in result.properties.items()
-        },
+        "inferred": result.inferred,
+        "clauses": {name: _check_json(result, name) for name in result.clauses},
+        "properties": {name: _check_json(result, name) for name in result.properties},
     }
+
+
+def _check_json(result: ProofResult, name: str) -> dict[str, Any]:
+    failures = [_failure_json(result, each) for each in result.failures(name)]
+    return result.checks[name].to_json() | {"links": _links(result, name), "failures": failures}

@@ -52,6 +52,10 @@ def failure(found: SocketResult, name: str) -> Iterator[RenderableType]:
             "A connection was refused at first. If a node need not try again, put "
             "`retries = false` in the description."
         )
+    if node.status is None and not node.sent:
+        yield plain('If it waits for Enter, put `stdin = "\\n"` in the description.')
+    elif node.status is None and not node.said.leaders and found.judging.shows_leaders:
+        yield plain("If it writes its leader to a file, it must flush that.")
     for place, text in node.output.items():
         lines = (line[:_LONGEST_LINE] for line in text.strip().splitlines()[-_MOST_LINES:])
         yield plain(f"The end of its {place}:")

@@ -7,7 +7,7 @@ from rich.padding import Padding
 
 from checker.report.text import grid, plain
 from checker.teaching.chance import chance_of, choice_remark
-from model.rings import format_ring
+from model.rings import describe_ring
 from model.runs.narration import describe_action, describe_changes, describe_state
 from model.runs.trace import Trace
 from model.text import counted
@@ -27,7 +27,7 @@ def steps_table(trace: Trace) -> RenderableType:
 
 def counterexample(name: str, trace: Trace, reason: str) -> Iterator[RenderableType]:
     length = counted(len(trace.steps), "step")
-    yield plain(f"{name} is violated on ring {format_ring(trace.ring)}, in {length}:", "bold red")
+    yield plain(f"{name} is violated on {describe_ring(trace.ring)}, in {length}:", "bold red")
     if trace.steps:
         yield steps_table(trace)
     yield plain(f"What is wrong: {reason}. The ring is then:")

@@ -31,7 +31,7 @@ def counterexamples(
                 yield plain(f"What is wrong: {each.reason}.")
             else:
                 yield from counterexample(name, trace, each.reason)
-            yield plain(commands[name])
+            yield plain(commands.get(name, ""))
 
 
 def closing_line(verdict: Verdict, scope: str) -> Text:

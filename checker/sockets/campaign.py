@@ -123,7 +123,7 @@ class Campaign:
                 await asyncio.sleep(TICK / 2)
             if self._is_cut or (is_spare and (self._has_failed or not self._is_of_use(case))):
                 return
-            ring = RingRun(self._bench, n, self._ids_for(case.ranks), case.schedule)
+            ring = RingRun(self._bench, n, self._ids_for(case.ranks), case.schedule, is_spare)
             self._running.add(ring)
         folder = self._bench.master.with_name(str(next(self._folders)))
         seen = await ring.run(folder)
@@ -158,6 +158,6 @@ def _require_fitting(seen: RingSeen) -> None:
     )
     advice = "" if node.status is not None else " If it waits for Enter, give `stdin`."
     raise InputError(
-        f"{problem}.{fate}{advice * problem.startswith('no node')} "
+        f"{problem}.{fate}{advice * problem.startswith('no node')}\n"
         + (f"This is what a node printed.{printed}" if printed else "The node printed nothing.")
     )

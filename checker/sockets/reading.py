@@ -15,6 +15,11 @@ from spec.chang_roberts import ChangRoberts
 from spec.errors import InputError
 
 ANNOUNCES = "elected"
+_CLAIM = re.compile(
+    r"\bI(?:'m| am| have| was)?(?: now| the| been| become| new)* "
+    r"(?:leader|winner|coordinator|elected|won|win)\b",
+    re.IGNORECASE,
+)
 _SAYS_SOMETHING = re.compile(r"[A-Za-z0-9]{2}")
 
 
@@ -32,11 +37,13 @@ class Said(NamedTuple):
 
     owner: str | None
     leaders: list[str | None]  # None is the node itself
+    unread_claims: list[str]  # lines in which it seems to take itself as the leader
 
 
 class ProgramReader:
     def __init__(self, reading: Reading) -> None:
         self._words = words = Vocabulary(ChangRoberts(), reading.rename)
+        self._renamed = reading.rename  # a type may be bytes that the vocabulary takes for blanks
         self._wire = [compile_pattern(each, words) for each in reading.wire_patterns]
         self._log = [compile_pattern(each, words) for each in reading.log_patterns]
         if not self._wire:
@@ -78,7 +85,11 @@ class ProgramReader:
         if match.groupdict().get(IGNORE) is not None:
             return IGNORE
         theirs = self._fields(match).get("type", "")
-        if (word := self._words.message_word(theirs)) not in ("election", ANNOUNCES, IGNORE):
+        if (word := self._words.message_word(self._renamed.get(theirs, theirs))) not in (
+            "election",
+            ANNOUNCES,
+            IGNORE,
+        ):
             raise InputError(
                 f"a message has the type {theirs[:40]!r}. Say under [read] what that is, as in "
                 f'rename = {{ "{theirs[:40]}" = "election" }}, or "elected", or "ignore".'
@@ -88,15 +99,18 @@ class ProgramReader:
     def said(self, output: Mapping[str, str]) -> Said:
         owners: list[str] = []
         leaders: list[str | None] = []
+        claims = []
         for line in (line for text in output.values() for line in text.splitlines()):
-            for match in _in_order(self._log, line):
+            matches = list(_in_order(self._log, line))
+            claims += [line.strip()] * (not matches and bool(_CLAIM.search(line)))
+            for match in matches:
                 fields = self._fields(match)
                 if match.groupdict().get(IGNORE) is not None:
                     continue
                 owners += [fields["node"]] if "node" in fields else []
                 if "leader" in fields or self._words.event(fields.get("event")) == LEADER:
                     leaders.append(fields.get("leader", fields.get("id")))
-        return Said(next(iter(owners), None), leaders)
+        return Said(next(iter(owners), None), leaders, claims)
 
 
 def _in_order(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from string import punctuation
 from typing import Any, NamedTuple
 
 from checker.sockets.reading import Passage
@@ -19,7 +20,7 @@ from spec.protocol import Elected, Election, Message, Protocol, Reaction, Setup
 
 OUTCOMES = UNIQUENESS, MAXIMALITY, TERMINATION, AGREEMENT
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
-_NO_LEADER = "none", "null", "nil", ""
+_NO_LEADER = "none", "null", "nil", "undefined", "unknown", ""
 _NEVER = 10**12  # later than any event
 _NO_LINK_BOUND = 1_000_000
 
@@ -124,7 +125,8 @@ class RecordedRun:
 
     def legend(self) -> str:
         """Where the numbers in the run are not the program's own ids."""
-        pairs = zip(self.ring, self.names, strict=True)
+        strangers = ((me, x) for x, me in self._numbers.items() if me not in self.ring)
+        pairs = [*zip(self.ring, self.names, strict=True), *strangers]
         return ", ".join(
             f"{me} is {x or 'a node that never showed its id'}" for me, x in pairs if x != str(me)
         )
@@ -174,12 +176,21 @@ class RecordedRun:
             before[-1].sends.append(message)
         return turns
 
+    def _id_in(self, text: str) -> str:
+        """A pattern may well catch a full stop or quotes with the id."""
+        bare = text.strip(punctuation.replace("-", "")).lower()
+        return next((x for x in self.names if x and x.lower() == bare), text)
+
     def leader_of(self, at: int) -> int | None:
         """If it names several, a wrong one is not made good by the right one."""
         node, arrivals = self.seen.nodes[at], self.seen.nodes[at - 1].sent
         heard = [x.id for x in arrivals if x.is_announcement and x.passed_at is not None]
         told = [x.id for x in node.sent if x.is_announcement]
-        said = [x for x in node.said.leaders if x is None or x.lower() not in _NO_LEADER]
+        said = [
+            x and self._id_in(x)
+            for x in node.said.leaders
+            if x is None or x.lower().strip(punctuation) not in _NO_LEADER
+        ]
         # To announce what nobody has announced to it, a node must believe it.
         issued = [x.id for x in node.sent if x.is_announcement and not _is_passed_on(x, arrivals)]
         names = [*said, *issued] if self._judging.shows_leaders else [*heard, *told]

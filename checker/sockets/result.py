@@ -1,9 +1,11 @@
 """What the real runs of a program showed."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from checker.sockets import schedules
@@ -13,6 +15,9 @@ from checker.verdicts import PropertyResult, Result, property_results
 from model.rings import format_ring
 from model.scenario import leaving_out
 from model.text import counted
+
+DEFAULT_TIMEOUT = 5
+_STACK_TRACE = re.compile(r"^(?:Traceback \(most recent|Exception in thread)", re.MULTILINE)
 
 
 @dataclass(repr=False)
@@ -24,6 +29,7 @@ class SocketResult(Result):
     untried: int  # of the orders and schedules
     notes: list[str]
     seconds: float
+    timeout: float
     warnings: dict[str, str] = field(default_factory=dict)
     findings: dict[str, SocketFinding] = field(default_factory=dict)
 
@@ -35,6 +41,7 @@ class SocketResult(Result):
                     self.findings.setdefault(name, found)
                 else:
                     self.warnings.setdefault("split-message", self._split_warning(found))
+        self.warnings |= islice(self._crashes(), 1)
         if self.findings:  # then that run may have failed for the same cause
             self.warnings.clear()
         violations = {name: each.violation for name, each in self.findings.items()}
@@ -47,6 +54,21 @@ class SocketResult(Result):
         self.properties: dict[str, PropertyResult] = {
             name: each for name, each in results.items() if each.verdict != "not-applicable"
         }
+
+    def _crashes(self) -> Iterator[tuple[str, str]]:
+        for run in (run for run in self.runs if run.seen.schedule.kind != schedules.SPLIT):
+            for me, node in zip(run.ring, run.seen.nodes, strict=True):
+                console = node.output.get("console", "").strip()
+                if node.status or (_STACK_TRACE.search(console) and "Interrupt" not in console):
+                    last = "".join(console.splitlines()[-1:])[:200]
+                    how = f"ends with status {node.status}" if node.status else "has an exception"
+                    yield (
+                        "crash",
+                        (
+                            f"The outcome is right, but node {me} {how}, after {last!r}. "
+                            f"Repeat it: {self.repeat(run)}"
+                        ),
+                    )
 
     def _split_warning(self, found: SocketFinding) -> str:
         return (
@@ -90,6 +112,16 @@ class SocketResult(Result):
                 f"These bytes match no pattern of `wire`: {unread[0][:200]!r}. Add one that reads "
                 "them, or that passes over them with a group named ignore."
             )
+        claims = (
+            line
+            for run in self.runs
+            for me, node in zip(run.ring, run.seen.nodes, strict=True)
+            for line in node.said.unread_claims * (me != run.best and run.ranks is not None)
+        )
+        doubts += (
+            f"A node that should lose writes {line[:200]!r}, and no pattern of `log` reads that."
+            for line in islice(claims, not self.findings)
+        )
         return doubts
 
     def remarks(self) -> Iterator[str]:
@@ -119,6 +151,7 @@ class SocketResult(Result):
         where = [f"--ring={format_ring(ring)}"] if ring else ["--n", str(len(run.ring))]
         words = ["--program", self.description, *where, "--schedule", str(run.seen.schedule)]
         words += ["--smallest-wins"] * self.judging.smallest_wins
+        words += ["--timeout", f"{self.timeout:g}"] * (self.timeout != DEFAULT_TIMEOUT)
         return f"python -m checker conform {shlex.join(words)}"
 
     def to_json(self) -> dict[str, Any]:

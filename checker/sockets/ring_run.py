@@ -64,12 +64,15 @@ def message_budget(n: int) -> int:
 
 
 class RingRun:
-    def __init__(self, bench: Bench, n: int, ids: Ring | None, schedule: LinkSchedule) -> None:
+    def __init__(
+        self, bench: Bench, n: int, ids: Ring | None, schedule: LinkSchedule, is_spare: bool
+    ) -> None:
+        """A spare one is there only to cover more orders of ids, and ends once all know."""
         self._bench, self.n, self._ids, self._schedule = bench, n, ids, schedule
         self._clock = IdleClock(bench.groups)
         self._nodes: list[RunningNode] = []
         self._links: list[Relay] = []  # each out of the node at its position
-        self._longest_reaction = 0.0
+        self._is_spare, self._longest_reaction = is_spare, 0.0
         self._counted = 0  # bytes, when the messages were last counted
         self._ending: Literal["rest", "endless", "flood", "time"] | None = None
 
@@ -82,7 +85,8 @@ class RingRun:
     def is_stalled(self) -> bool:
         """Whether it seems about to fail."""
         has_begun = all(link.size for link in self._links)
-        return has_begun and self._clock.seconds > 1 and self._schedule.kind != schedules.SPLIT
+        is_still = has_begun and self._clock.seconds > 1 and self._schedule.kind != schedules.SPLIT
+        return is_still and (self._bench.description.exits or not self._is_announced())
 
     async def run(self, folder: Path) -> RingSeen:
         with ExitStack() as stack:
@@ -200,7 +204,7 @@ class RingRun:
             return idle > 2 * TICK  # for their last words to be read
         if idle >= max(bench.patience, 3 * self._clock.longest):
             return True
-        is_quiet = idle >= _QUIET + 2 * self._longest_reaction
+        is_quiet = self._is_spare and idle >= _QUIET + 2 * self._longest_reaction
         return is_quiet and not bench.description.exits and self._all_know()
 
     def _all_know(self) -> bool:
@@ -209,7 +213,10 @@ class RingRun:
             return False
         if reader.shows_leaders:
             return all(reader.said(node.output()).leaders for node in self._nodes)
-        sent = (reader.passages(link.connections)[0] for link in links)
+        return self._is_announced()
+
+    def _is_announced(self) -> bool:
+        sent = (self._bench.reader.passages(link.connections)[0] for link in self._links)
         return sum(any(x.is_announcement for x in each) for each in sent) >= self.n - 1
 
     async def _flush(self) -> None:

@@ -32,6 +32,7 @@ STEP = (
     ),
     Symbol("on_elected", "", "Bool", "ELECTED(x) arrives", "(and (not on_start) x_elected)"),
     Symbol("out_count", "", "Int", "how many messages the step sends"),
+    Symbol("last", "", "Int", "the index of the step's last message", "(- out_count 1)"),
     Symbol("out_elected", "i", "Bool", "the step's message i, from 0, is an ELECTED"),
     Symbol("out_id", "i", "Int", "the id in the step's message i"),
 )

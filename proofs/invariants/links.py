@@ -6,7 +6,7 @@ Link p is the one out of position p. Each model comes with the invariant that is
 from typing import NamedTuple
 
 from proofs.invariants import clauses as invariants
-from proofs.invariants.logic import Clause, Symbol
+from proofs.invariants.logic import Clause, Symbol, all_of
 
 
 class Links(NamedTuple):
@@ -16,6 +16,7 @@ class Links(NamedTuple):
     symbols: tuple[Symbol, ...]
     deliverable: str  # the message (x, x_elected) can arrive now
     invariant: tuple[Clause, ...]
+    everyone_starts: bool = False  # before any delivery
 
 
 _SOME = Clause("some_process", "There is at least one process.", "", "(>= n 1)")
@@ -124,22 +125,22 @@ _GHOSTS = (
         "Bool",
         "ghost: the champion is an ELECTED",
         initial="false",
-        next="(ite takes_over (out_elected 0) announced)",
+        next="(ite takes_over (out_elected last) announced)",
     ),
     Symbol(
         "best",
         "",
         "Int",
         "ghost: the id in the champion",
-        next="(ite takes_over (out_id 0) best)",
+        next="(ite takes_over (out_id last) best)",
     ),
     Symbol(
         "takes_over",
         "",
         "Bool",
-        "the step's message is the first, or is at least the champion",
+        "the step's last message is the first of all, or is at least the champion",
         "(and (> out_count 0) (or (not begun) "
-        "(ite (= (out_elected 0) announced) (>= (out_id 0) best) (out_elected 0))))",
+        "(ite (= (out_elected last) announced) (>= (out_id last) best) (out_elected last))))",
     ),
 )
 
@@ -152,3 +153,50 @@ FIFO_LINKS = Links(
     "(= x_elected (is_elected inlink (delivered inlink))) (= x (value inlink (delivered inlink))))",
     invariants.FIFO_LINKS,
 )
+
+
+def models_for(channel: str, start: str) -> tuple[Links, ...]:
+    if channel != "fifo":
+        return NO_LINKS, ANY_LINKS
+    return NO_LINKS, ANY_LINKS, _starting_first(FIFO_LINKS) if start == "first" else FIFO_LINKS
+
+
+def _starting_first(links: Links) -> Links:
+    """It assumes less than `--start first` does: only that the receiver has started."""
+    started = Symbol(
+        "has_started",
+        "p",
+        "Bool",
+        "ghost: p has started",
+        initial="false",
+        next="(or (has_started p) (and (= p actor) on_start))",
+    )
+    return links._replace(
+        symbols=(*links.symbols, started),
+        deliverable=f"(and (has_started actor) {links.deliverable})",
+        everyone_starts=True,
+    )
+
+
+_FOR_USERS = (
+    Symbol("after", "p", "Int", "the position after p", "(ite (= p (- n 1)) 0 (+ p 1))"),
+    *(
+        Symbol(
+            f"received_{kind}",
+            "pv",
+            "Bool",
+            f"ghost: p has at some time received {kind.upper()}(v)",
+            initial="false",
+            next=f"(or (received_{kind} p v) (and (= p actor) on_{kind} (= x v)))",
+        )
+        for kind in ("election", "elected")
+    ),
+)
+
+
+def with_history(links: Links) -> Links:
+    """With the whole vocabulary of a user's clauses. What suits any links suits FIFO ones too."""
+    return links._replace(
+        symbols=tuple(dict.fromkeys([*ANY_LINKS.symbols, *_FOR_USERS, *links.symbols])),
+        deliverable=all_of(dict.fromkeys([ANY_LINKS.deliverable, links.deliverable])),
+    )

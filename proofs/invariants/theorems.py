@@ -56,6 +56,14 @@ SUPPRESSION = Theorem(
     ),
     "The claim is the property. A link can still lose the message: no rule does.",
 )
+# The rules alone prove SUPPRESSION. From a user's clauses, this must follow as well.
+LARGEST_PASSED_ON = Clause(
+    "largest_passed_on",
+    "Each process that has received the largest candidate has sent it on, its owner aside.",
+    "(and (received_election p max_id) (distinct p 0))",
+    "(sent_election p max_id)",
+)
+
 BOUND = Theorem(
     Property(
         "message-bound",

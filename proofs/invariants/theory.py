@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from proofs.invariants import encoding
 from proofs.invariants.links import Links
-from proofs.invariants.logic import TOKEN, Clause, Symbol
+from proofs.invariants.logic import FREE, TOKEN, Clause, Symbol
 from proofs.reading.rules import Rules
 
+_WORDS_OF_THE_LOGIC = {"and", "or", "not", "ite", "distinct", "true", "false", *FREE}
 QUIET = Clause("quiet", "Nothing is in flight.", "", "(= (delivered p) (sent p))")
 
 
@@ -32,7 +33,7 @@ class Theory:
             for s in self.state
         ]
         for symbol in links.symbols:
-            if symbol.body and symbol.parameters:
+            if symbol.body and symbol.parameters and self.after(symbol.body) != symbol.body:
                 self._changing.add(symbol.name)
                 name, words = f"{symbol.name}.next", f"{symbol.name} after the step"
                 later.append(symbol._replace(name=name, words=words, body=self.after(symbol.body)))
@@ -46,6 +47,11 @@ class Theory:
     def after(self, formula: str) -> str:
         """The same formula, of the state after the step."""
         return TOKEN.sub(lambda m: f"{m[0]}.next" if m[0] in self._changing else m[0], formula)
+
+    def knows(self, formula: str) -> bool:
+        """Whether it has every symbol of the formula."""
+        names = {name for name in TOKEN.findall(formula) if name[0].isalpha()}
+        return names <= self.symbols.keys() | _WORDS_OF_THE_LOGIC
 
     def needed_by(self, formulas: Iterable[str]) -> list[Symbol]:
         """The symbols that the formulas depend on, each after those that it uses."""

@@ -11,7 +11,7 @@ from proofs.reading.calls import Calls, Unreadable
 from proofs.reading.comparison import compare
 from proofs.reading.rules import Case, Guard, Rules, Trigger, merged, rule_name
 from proofs.reading.shapes import Layout, Shape, View, view
-from proofs.reading.symbols import Id, Path, Unsupported, every_path, name_of
+from proofs.reading.symbols import Id, NegatedId, Path, Unsupported, every_path, name_of
 from spec.protocol import Either, Meaning, Protocol, Reaction, Send, Setup, Status, Write
 
 MAX_SHAPES = 64
@@ -48,7 +48,7 @@ def read_rules(protocol: Protocol[Any]) -> Rules:
     except Unsupported as error:
         raise Unreadable(reader.call.place, str(error)) from None
     compare(reader.call, rules, layout, reader.states, reader.messages)
-    return rules
+    return rules.mirrored() if rules.smallest_wins else rules
 
 
 class _Reader:
@@ -56,7 +56,8 @@ class _Reader:
         self.call = Calls(protocol)
         self.states: list[Shape] = []
         self.messages: dict[Trigger, Shape] = {}
-        self._shows_flag = True
+        self._shows_flag, self._smallest_wins = True, False
+        self._epoch: int | None = None
 
     def read(self) -> tuple[Rules, Layout]:
         me = Id("me", Path(("me",), []))
@@ -74,7 +75,8 @@ class _Reader:
         cases = merged(_case(layout, each) for each in found)
         cases.sort(key=lambda case: known.index(case.rule) if case.rule in known else len(known))
         first = _terms(layout, initial)
-        return Rules(layout.flags, layout.ids, first, tuple(cases), self._shows_flag), layout
+        about = self._shows_flag, layout.fields, self._smallest_wins, self._epoch or 0
+        return Rules(layout.flags, layout.ids, first, tuple(cases), *about), layout
 
     def _inputs(self) -> list[tuple[Shape, Trigger]]:
         triggers: list[Trigger] = ["start", *self.messages]
@@ -88,10 +90,9 @@ class _Reader:
                     f"it has {attribute} = {value!r}, and the proofs are about a ring of processes "
                     "that know only their successor and elect the largest of all",
                 )
-        if self.call("merit", me) is not me:
-            raise Unsupported(
-                "the theorems say that the largest id wins, so `merit` must be the id"
-            )
+        if type(merit := self.call("merit", me)) not in (Id, NegatedId):
+            raise Unsupported("the largest id wins or the smallest, so `merit` is `id` or `-id`")
+        self._smallest_wins = type(merit) is NegatedId
 
     def _follow(self, shape: Shape, trigger: Trigger, path: Path) -> _Found | None:
         me, state = Id("me", path), shape.filled(lambda name: Id(name, path))
@@ -126,8 +127,10 @@ class _Reader:
         status = self.call("status", me, state)
         if type(status) is not Status or not (status.leader is None or name_of(status.leader)):
             raise Unsupported("it gives a status whose leader is neither an id nor None")
-        if name_of(status.epoch) or status.epoch != 0:
-            raise Unsupported("it has epochs, and the proofs are about a single election")
+        if self._epoch is None and type(status.epoch) is int:
+            self._epoch = status.epoch
+        if name_of(status.epoch) or status.epoch != self._epoch:
+            raise Unsupported("it moves between epochs, and the proofs are about a single election")
         self._shows_flag &= status.participant is not None
         return view(status, state)
 
@@ -152,7 +155,7 @@ class _Reader:
             or meaning.kind not in _TRIGGERS
             or (name := name_of(meaning.id)) is None
             or name_of(meaning.epoch)
-            or meaning.epoch != 0
+            or meaning.epoch != self._epoch
             or len(shape.ids) != 1
             or self.messages.setdefault(_TRIGGERS[meaning.kind], shape) != shape
         ):

@@ -17,6 +17,10 @@ def identifier(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", lambda match: f"${ord(match[0]):x}$", text)
 
 
+def text_of(identifier: str) -> str:
+    return re.sub(r"\$(\w+)\$", lambda match: chr(int(match[1], 16)), identifier)
+
+
 def rule_name(text: str) -> str:
     """As safe, and easier to read. Two rules that end up with one name count as one."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", text)[:60] or "unnamed"
@@ -58,12 +62,37 @@ class RuleOutcome(NamedTuple):
     sends: tuple[tuple[Trigger, int], ...]
 
 
+class StateField(NamedTuple):
+    """How the variables stand for one field of a process's state."""
+
+    flags: dict[str, str]  # for each value but None, as Python writes it
+    id: str | None  # the variable, if it may hold an id
+
+
 class Rules(NamedTuple):
+    """Here the larger id is always the better. Where the smallest wins, ids are mirrored."""
+
     flags: tuple[str, ...]
     ids: dict[str, str]  # each variable that holds an id, with the flag that says it is set
     initial: dict[str, str]
     cases: tuple[Case, ...]
     shows_flag: bool
+    fields: dict[str, StateField]
+    smallest_wins: bool
+    epoch: int  # the one that all stay in
+
+    def mirrored(self) -> "Rules":
+        def turned(guard: Guard) -> Guard:
+            return {
+                key: kept if isinstance(key, str) else frozenset(-each for each in kept)
+                for key, kept in guard.items()
+            }
+
+        return self._replace(cases=tuple(x._replace(guard=turned(x.guard)) for x in self.cases))
+
+    def mirror(self, id: int, size: int) -> int:
+        """Between a real id in a ring of 1 to `size` and the one in these rules, either way."""
+        return size + 1 - id if self.smallest_wins else id
 
     @property
     def names(self) -> list[str]:

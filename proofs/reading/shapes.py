@@ -6,7 +6,7 @@ from enum import Enum
 from types import NoneType
 from typing import Any, NamedTuple, TypeAlias
 
-from proofs.reading.rules import identifier
+from proofs.reading.rules import StateField, identifier, text_of
 from proofs.reading.symbols import Id, Unsupported
 from spec.protocol import Status
 
@@ -27,12 +27,18 @@ def _variable(field: str) -> str:
     return f"state_{identifier(field)}"
 
 
+def _field_name(variable: str) -> str:
+    """As a clause writes it. The parts of a tuple are `_0`, `_1` and so on."""
+    name = text_of(variable.removeprefix("state_"))
+    return f"_{name}" if name.isdigit() else name
+
+
 def _label(value: object) -> str:
     """Tells values apart, but not ids."""
     if type(value) is Id:
         return ID
     if isinstance(value, Enum):
-        return f"{type(value).__name__}-{value.name}"
+        return f"{type(value).__name__}.{value.name}"
     if type(value) not in (NoneType, bool, int, str):
         raise Unsupported(
             f"it makes a state or message that holds a {type(value).__name__}, and a field can "
@@ -97,9 +103,21 @@ class Layout:
             if ID in seen and any(label.lstrip("-").isdigit() for label in seen):
                 raise Unsupported(f"`{name.removeprefix('state_')}` holds both ids and numbers")
             for label in (label for label in seen if label != "None"):
-                flag = self.ids[name] if label == ID else f"{name}/{identifier(label)}"
+                flag = (
+                    self.ids[name]
+                    if label == ID
+                    else f"{name}/{identifier(label).replace('$2e$', '-')}"
+                )
                 self._tests[flag] = name, label
         self.flags = tuple(self._tests)
+        self.fields = {
+            _field_name(name): self._field(self.aliases.get(name, name))
+            for name in list(views[0])[2:]
+        }
+
+    def _field(self, name: str) -> StateField:
+        flags = {x: flag for flag, (field, x) in self._tests.items() if field == name and x != ID}
+        return StateField(flags, name if name in self.ids else None)
 
     def split(self, seen: Mapping[str, Any]) -> tuple[dict[str, bool], dict[str, Any]]:
         """The flags and the ids of a view, whether its ids are symbolic or not."""

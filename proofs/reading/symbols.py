@@ -71,8 +71,11 @@ def every_path(names: tuple[str, ...], run: Callable[[Path], T]) -> Iterator[T]:
 
 def _comparison(*signs: int) -> Callable[["Id", object], Any]:
     def compare(self: "Id", other: object) -> Any:
-        if type(other) is Id:
-            return self._path.compare(self._name, other._name, frozenset(signs))
+        if isinstance(other, Id) and type(other) is type(self):
+            left, right = (self, other) if type(self) is Id else (other, self)
+            return self._path.compare(left._name, right._name, frozenset(signs))
+        if isinstance(other, Id):
+            raise Unsupported("it calculates with an id, and compares that with a plain one")
         if isinstance(other, Number):
             raise Unsupported(f"it compares an id with the number {other}")
         return NotImplemented
@@ -107,9 +110,18 @@ class Id:
     __str__ = __repr__ = __format__ = _refusal("turns an id into text")
     __getattr__ = _refusal("reads an attribute of an id")
 
+    def __neg__(self) -> "Id":
+        return (NegatedId if type(self) is Id else Id)(self._name, self._path)
+
+
+class NegatedId(Id):
+    """Ranks the other way round, as the merit of a ring in which the smallest wins."""
+
+    __slots__ = ()
+
 
 _BINARY = "add sub mul truediv floordiv mod divmod pow lshift rshift and or xor"
-_UNARY = "neg pos abs invert int index float complex round trunc floor ceil"
+_UNARY = "pos abs invert int index float complex round trunc floor ceil"
 for _operation in (*_UNARY.split(), *(side + op for op in _BINARY.split() for side in ("", "r"))):
     setattr(Id, f"__{_operation}__", _refusal("calculates with an id"))
 

@@ -5,7 +5,7 @@ What is left is inductive, and the theorems are proved from that alone.
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, dropwhile, groupby
 from typing import NamedTuple
 
 from proofs.invariants.links import ANY_LINKS, FIFO_LINKS, NO_LINKS, Links
@@ -32,6 +32,7 @@ class Lemma(NamedTuple):
     script: Script
     clauses: tuple[Clause, ...]  # those that are proved
     failures: tuple[Failure, ...]  # of clauses that fail even with all the others assumed
+    later_failures: tuple[Failure, ...]  # of those that fail once these are dropped
 
 
 class Finding(NamedTuple):
@@ -62,20 +63,25 @@ class Proof(NamedTuple):
         return Proof(self.rules, {}, findings, (), ())
 
 
-def prove_rules(rules: Rules, *, fifo: bool = True, seed: int = 0) -> Proof:
-    """Tries each theorem on any links and then, with `fifo`, on FIFO links."""
-    return _Prover(rules, (NO_LINKS, ANY_LINKS, FIFO_LINKS)[: 2 + fifo], seed).prove()
+def prove_rules(
+    rules: Rules,
+    models: Sequence[Links] = (NO_LINKS, ANY_LINKS, FIFO_LINKS),
+    theorems: Sequence[Theorem] = THEOREMS,
+    seed: int = 0,
+) -> Proof:
+    """Tries each theorem in the models in turn, from the first in which it can be stated."""
+    return _Prover(rules, models, seed).prove(theorems)
 
 
 class _Prover:
     def __init__(self, rules: Rules, models: Sequence[Links], seed: int) -> None:
-        self.rules, self.models, self.seed = rules, list(models), seed
+        self.rules, self.seed = rules, seed
         self.theories = {links.name: Theory(rules, links) for links in models}
         self._proved: dict[object, tuple[Obligation, ...]] = {}
         self.lemmas = {links.name: self._lemma(links) for links in models if links.invariant}
 
-    def prove(self) -> Proof:
-        findings = {t.name: self._theorem(t) for t in THEOREMS if t.links in self.models}
+    def prove(self, theorems: Sequence[Theorem]) -> Proof:
+        findings = {t.name: self._theorem(t) for t in theorems if t.links.name in self.theories}
         examples, idle = [], []
         for theory in self.theories.values():
             shown, missing = self._examples(theory, findings)
@@ -99,18 +105,20 @@ class _Prover:
 
     def _lemma(self, links: Links) -> Lemma:
         theory, clauses = self.theories[links.name], links.invariant
-        first: list[Failure] = []
+        rounds: list[list[Failure]] = []
         while True:
             proved, failures = self._settle(theory, induction(theory, clauses), clauses)
             if not failures:
-                return Lemma(Script(theory, proved), clauses, tuple(first))
-            first = first or failures
+                first, *later = rounds or [[]]
+                return Lemma(Script(theory, proved), clauses, tuple(first), tuple(chain(*later)))
+            rounds.append(failures)
             dropped = {failure.obligation.clause for failure in failures}
             clauses = tuple(clause for clause in clauses if clause not in dropped)
 
     def _theorem(self, theorem: Theorem) -> Finding:
-        for links in self.models[self.models.index(theorem.links) :]:
-            theory, clauses = self.theories[links.name], self._clauses(links)
+        for name in dropwhile(lambda name: name != theorem.links.name, self.theories):
+            theory = self.theories[name]
+            links, clauses = theory.links, self._clauses(theory.links)
             obligations = consequences(theory, clauses, theorem.claims)
             proved, failures = self._settle(theory, obligations, clauses)
             if not failures:
@@ -197,7 +205,7 @@ def _causes(failures: list[Failure], invariant: Sequence[Clause], lemma: Lemma) 
     uses = {clause.name: clause.uses.split() for clause in invariant}
     nearest = [name for failure in failures for name in failure.obligation.clause.uses.split()]
     for name in nearest:
-        nearest += [other for other in uses[name] if other not in nearest]
+        nearest += [other for other in uses.get(name, ()) if other not in nearest]
     related = [each for each in lemma.failures if each.obligation.clause.name in nearest]
     related.sort(key=lambda each: nearest.index(each.obligation.clause.name))
     return related or list(lemma.failures)

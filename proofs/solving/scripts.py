@@ -91,6 +91,7 @@ class Script(NamedTuple):
     theory: Theory
     obligations: Sequence[Obligation]
     size: int | None = None
+    or_smaller: bool = False
 
     @property
     def text(self) -> str:
@@ -98,13 +99,13 @@ class Script(NamedTuple):
 
     def pieces(self) -> Iterator[tuple[str, Obligation | None]]:
         """The text in order. A piece with an obligation ends in its `check-sat`."""
-        yield self._preamble(), None
+        yield self.preamble(), None
         for (moment, clauses), obligations in groupby(self.obligations, self._setting):
             assumed = "".join(map(self._assume, clauses))
             step = "(assert step)\n" if moment == "step" else ""
             yield f"\n; ---- {_HEADINGS[moment]}\n(push 1)\n{assumed}{step}", None
             for each in obligations:
-                asserted = "".join(f"(assert {formula})\n" for formula in self._question(each))
+                asserted = "".join(f"(assert {formula})\n" for formula in self.question(each))
                 label = f'(echo "{each.label}: expect {each.expected}")'
                 yield f"\n{label}\n(push 1)\n{asserted}(check-sat)\n", each
                 yield "(pop 1)\n", None
@@ -115,7 +116,7 @@ class Script(NamedTuple):
             return each.moment, self.theory.initial
         return each.moment, (*each.assumes, QUIET) if each.moment == "end" else each.assumes
 
-    def _question(self, each: Obligation) -> list[str]:
+    def question(self, each: Obligation) -> list[str]:
         clause, rules = each.clause, self.theory.rules.names
         if each.rule is not None:
             rules = [each.rule]
@@ -128,13 +129,12 @@ class Script(NamedTuple):
     def _assume(self, clause: Clause) -> str:
         name, variables = clause.name, clause.variables
         if self.size:
-            cases = product(*(small_range(variable, self.size) for variable in variables))
-            return _command(f"(assert {all_of(apply(name, case) for case in cases)})")
+            return _command(f"(assert {spelled_out(name, variables, self.size)})")
         if not variables:
             return f"(assert {name})\n"
         return f"(assert (forall {_parameters(variables)} {apply(name, variables)}))\n"
 
-    def _preamble(self) -> str:
+    def preamble(self) -> str:
         theory = self.theory
         moments = {each.moment for each in self.obligations}
         assumed = (clause for each in self.obligations for clause in self._setting(each)[1])
@@ -147,7 +147,7 @@ class Script(NamedTuple):
             if clause in kept:
                 name, body = f"{now.name}.next", theory.after(now.body)
                 defined.append(now._replace(name=name, words="", body=body))
-        asked = [formula for each in self.obligations for formula in self._question(each)]
+        asked = [formula for each in self.obligations for formula in self.question(each)]
         formulas = [*(s.body for s in defined), *asked, "step" * ("step" in moments)]
         # A small script has the whole state, so that a model of it can be shown.
         symbols = theory.symbols.values() if self.size else theory.needed_by(formulas)
@@ -167,7 +167,7 @@ class Script(NamedTuple):
 
     def _limits(self, size: int) -> Iterator[str]:
         yield "\n; A small ring, for which the cases that are spelled out are all that there are.\n"
-        yield f"(assert (= n {size}))\n"
+        yield f"(assert ({'<=' if self.or_smaller else '='} n {size}))\n"
         for id in ("v", "x", *(f"(id {p})" for p in range(size))):
             yield f"(assert (and (<= 1 {id}) (<= {id} {size})))\n"
         for p in range(size) if "sent" in self.theory.symbols else ():
@@ -179,6 +179,11 @@ def small_range(variable: str, size: int) -> range:
     if variable == "v":
         return range(1, size + 1)
     return range(size if variable in POSITIONS else size + 2)
+
+
+def spelled_out(name: str, variables: str, size: int) -> str:
+    cases = product(*(small_range(variable, size) for variable in variables))
+    return all_of(apply(name, case) for case in cases)
 
 
 def _definition(clause: Clause) -> Symbol:

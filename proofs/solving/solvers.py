@@ -1,6 +1,6 @@
 """The solvers. Each is given SMT-LIB text, and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from proofs.solving.scripts import LOGIC, Obligation, Script
 from spec.errors import InputError
@@ -12,12 +12,14 @@ CVC5_MILLISECONDS = 60_000
 
 
 class Z3:
-    def __init__(self, effort: int = FULL_EFFORT, seed: int = 0) -> None:
+    def __init__(self, effort: int = FULL_EFFORT, seed: int = 0, is_ground: bool = False) -> None:
+        """Without quantifiers, z3's older arithmetic is three times as fast."""
         import z3
 
         self._context = z3.Context()
         self._evaluate = z3.Z3_eval_smtlib2_string
         self._options = f"(set-option :rlimit {effort})"
+        self.ask(f"(set-option :smt.arith.solver {2 if is_ground else 6})")
         # Left to itself, z3 takes Ctrl-C for a reason to answer unknown.
         self.ask(f"(set-option :ctrl_c false)(set-option :smt.random_seed {seed}){LOGIC}")
 
@@ -32,9 +34,10 @@ class Z3:
             else:
                 yield obligation, self.check(text.removesuffix("(check-sat)\n"))
 
-    def check(self, commands: str) -> str:
+    def check(self, commands: str, assuming: Sequence[str] = ()) -> str:
+        check = f"(check-sat-assuming ({' '.join(assuming)}))" if assuming else "(check-sat)"
         # The limit is lifted again, or it would also count against the commands that follow.
-        output = self.ask(f"{commands}{self._options}(check-sat)(set-option :rlimit 0)")
+        output = self.ask(f"{commands}{self._options}{check}(set-option :rlimit 0)")
         return output.split()[-1]
 
 

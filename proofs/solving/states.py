@@ -40,8 +40,15 @@ class TheoryState(NamedTuple):
                 ("elected" if tables["is_elected"][p, i] else "election", tables["value"][p, i])
                 for i in range(tables["sent"][p,])
             ]
+        return self._ever("sent", p)
+
+    def received(self, p: int) -> list[Message]:
+        """Only a model for a user's clauses keeps this."""
+        return self._ever("received", p)
+
+    def _ever(self, what: str, p: int) -> list[Message]:
         kinds: tuple[Trigger, ...] = ("election", "elected")
-        logs = ((kind, tables.get(f"sent_{kind}", Interpretation())) for kind in kinds)
+        logs = ((kind, self.tables.get(f"{what}_{kind}", Interpretation())) for kind in kinds)
         return [(kind, v) for kind, log in logs for v in sorted(self.ids) if log[p, v]]
 
     def delivered(self, p: int) -> int:
@@ -91,6 +98,12 @@ class Evaluator:
             holds = self._function(clause.formula, names)
             if not all(holds(*case) for case in product(*ranges)):
                 yield clause
+
+    def rows(self, state: TheoryState, formulas: Sequence[str]) -> Iterator[tuple[bool, ...]]:
+        """For each position p, whether each formula is true."""
+        self._load(state)
+        functions = [self._function(formula, "p") for formula in formulas]
+        return (tuple(bool(each(p)) for each in functions) for p in range(len(self.ids)))
 
     def after(
         self, state: TheoryState, move: TheoryMove, outcome: RuleOutcome

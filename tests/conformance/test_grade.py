@@ -43,13 +43,14 @@ def test_the_order_of_grades(edited, points, style):
 
 
 def test_a_crash_a_hang_and_a_flood_cost_the_same(edited):
-    def score(misdeed):
+    def score(misdeed, *changes):
         at_the_end = e.on_receive(f"if self.leader == id == self.uid:\n            {misdeed}")
-        found = conform(edited(*at_the_end), n=2, timeout=0.5)
+        found = conform(edited(*at_the_end, *changes), n=2, timeout=0.3)
         return total(marks(found, worth(found.settings)))
 
     flood = 'while True: write("next", body)'
     assert 2 < score("1 / 0") == score("while True: pass") == score(flood) < 8
+    assert score(flood, "id > self.uid", "abs(id) > abs(self.uid)") < 2
 
 
 def test_files_that_import_each_other(tmp_path):

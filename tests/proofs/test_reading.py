@@ -108,7 +108,7 @@ def test_what_a_symbolic_id_cannot_follow_is_refused(ring_file, body, above, rea
 @pytest.mark.parametrize(
     ("member", "reason"),
     [
-        ("def merit(self, id): return -id  # here", "calculates"),
+        ("def merit(self, id): return id + 1  # here", "calculates"),
         ("def merit(self, id): return 0  # here", "largest id wins"),
         (
             "def timers(self, me, state): return (Timer('retry'),)  # here\n"

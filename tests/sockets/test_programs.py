@@ -97,7 +97,7 @@ def test_a_failure_comes_with_a_page_and_a_command_that_repeats_it(described, cl
     assert "arrive in one read" in said
     assert Path(first.out.split("The page: ")[1].splitlines()[0]).stat().st_size
     repeat = shlex.split(first.out.split("Repeat it: python -m checker ")[1].splitlines()[0])
-    again = cli(*repeat, "--timeout", "0.2", "--json")
+    again = cli(*repeat, "--json")
     assert (again.status, again.json["runs"]) == (1, 1)
 
 
@@ -114,6 +114,23 @@ def test_what_is_declared_is_allowed(described):
     assert check(described(*LINGERS, toml=("exits = true", "")), **late)
     enter = "successor = connect()", "input(); successor = connect()"
     assert check(described(*enter, toml=("exits", 'stdin = "\\n"\nexits')), **late)
+
+
+def test_what_comes_after_a_sleep_is_seen(described):
+    def outcome(line):
+        late = "        break", f"        if id != me: time.sleep(0.9); {line}\n        break"
+        return check(described(*late, toml=("exits = true", "")), n=None, ring="10,9")
+
+    assert "uniqueness" in outcome(SAYS.replace("{id}", "{me}")).findings
+    assert list(outcome("1 / 0").warnings) == ["crash"]
+    assert outcome("print('I am the leader')").verdict == "inconclusive"
+
+
+def test_a_full_stop_and_types_that_are_bytes(described):
+    edits = '{id}")', '{id}.")', '"ELECTION"', '"\\x00"', '"ELECTED"', '"\\x01"'
+    rename = 'rename = { "\\u0000" = "election", "\\u0001" = "elected" }\nlog ='
+    toml = "ELECTION|ELECTED", r"[\x00\x01]", r"is (?P<id>\d+)", r"is (?P<id>\S+)", "log =", rename
+    assert check(described(*edits, toml=toml), n=None, ring="10,9")
 
 
 def test_unread_traffic_never_holds(described):

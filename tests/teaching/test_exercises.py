@@ -7,7 +7,12 @@ from checker.api.exercises.questions import exercises
 
 def test_the_standard_sheet_has_the_known_answers():
     facts = {each.name: each.answer().facts for each in exercises()}
-    assert len(facts) == 9
+    assert len(facts) == 10
+    assert facts["invariant"]["proved"] == [
+        "max-never-suppressed",
+        "no-smaller-return",
+        "uniqueness",
+    ]
     assert facts["one-starter"] == {"leader": 7, "election": 6, "elected": 5, "replaced_by": [7]}
     assert (facts["all-start"]["election"], facts["all-start"]["elected"]) == (12, 5)
     assert (facts["worst-order"]["worst_ring"], facts["worst-order"]["worst"]) == (
@@ -79,7 +84,7 @@ def test_the_key_of_a_class(cli):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["10"], "from 1 to 9"), (["epoch"], "Did you mean epochs"), (["--seed", " "], "is empty")],
+    [(["11"], "from 1 to 10"), (["epoch"], "Did you mean epochs"), (["--seed", " "], "is empty")],
 )
 def test_bad_input(cli, arguments, cause):
     status, _, err = cli("exercises", *arguments)
@@ -97,7 +102,7 @@ def test_lists_and_ranges(cli, words, numbers):
     assert [each.number for each in exercises(which=words)] == numbers
 
 
-@pytest.mark.parametrize(("word", "cause"), [("3-1", "Write 1-3"), ("8-12", "from 1 to 9")])
+@pytest.mark.parametrize(("word", "cause"), [("3-1", "Write 1-3"), ("8-12", "from 1 to 10")])
 def test_bad_ranges(cli, word, cause):
     status, _, err = cli("exercises", word)
     assert status == 2

@@ -11,8 +11,10 @@ from checker.teaching.sheets import Sheet
 from model.rings import arrangements, format_ring
 from model.runs.narration import describe_link
 from model.runs.trace import Trace
+from model.scenario import Scenario
 from model.values import show
 from spec.chang_roberts import ChangRoberts, State
+from spec.properties import MAX_NEVER_SUPPRESSED, NO_SMALLER_RETURN, UNIQUENESS
 from spec.protocol import Election
 
 
@@ -107,6 +109,27 @@ def never_suppressed(sheet: Sheet) -> Solution:
         f"{cases}. Only `replace` and `discard` stop a candidate x, and both need x < me, which "
         f"no process offers the largest id. For every n, z3's verdict is: {proof.verdict}.",
         {"rules": dict(rules), "proof": proof.verdict},
+    )
+
+
+THREE_STEPS = MAX_NEVER_SUPPRESSED.name, NO_SMALLER_RETURN.name, UNIQUENESS.name
+
+
+def invariant(sheet: Sheet) -> Solution:
+    from checker.proving.attempts import Attempts
+    from proofs.invariants.clauses import ANY_LINKS
+    from proofs.invariants.theorems import LARGEST_PASSED_ON
+    from proofs.reading.reader import read_rules
+
+    protocol, clauses = ChangRoberts(), (LARGEST_PASSED_ON, *ANY_LINKS)
+    own = [each._replace(name=f"my.{each.name}") for each in clauses]
+    proof = Attempts(protocol, read_rules(protocol), Scenario(), 0).own(own, THREE_STEPS).proof
+    proved = [name for name, each in proof.findings.items() if each.script]
+    steps = zip(("(a) ", "(b) ", "(c) ", ""), clauses, strict=True)
+    return Solution(
+        f"{' '.join(step + each.words for step, each in steps)} From these z3 proves "
+        f"{', '.join(proved)}. `example my_invariants.py` has the last three as Python.",
+        {"proved": proved},
     )
 
 

@@ -1,4 +1,4 @@
-"""`exercises`: nine questions, each with commands to try and an answer on request."""
+"""`exercises`: ten questions, each with commands to try and an answer on request."""
 
 import re
 import shlex
@@ -35,7 +35,7 @@ class Exercise:
 def exercises(
     seed: int | str | None = None, which: int | str | Iterable[int | str] = ()
 ) -> list[Exercise]:
-    """All nine, or those that `which` gives, as in `1-3,bully`. A seed draws other rings."""
+    """All ten, or those that `which` gives, as in `1-3,bully`. A seed draws other rings."""
     sheet = draw_sheet(seed)
     every = [
         Exercise(
@@ -148,5 +148,14 @@ def _set_on(sheet: Sheet) -> list[tuple[Any, ...]]:
             "Bully: messages, time, the largest burst, and what each process has to know.",
             f"compare chang-roberts bully --n {sheet.size} --order ascending --starters lowest "
             f"--delay {sheet.delay_ms}",
+        ),
+        (
+            "invariant",
+            answers.invariant,
+            "Write clauses that every rule keeps, and from which it follows for every size of ring "
+            "that (a) the largest id is never suppressed, (b) no smaller id returns to its owner, "
+            "and (c) there is at most one leader. Put them in mine.py, and check them with "
+            f"`prove --invariants mine.py --theorems {','.join(answers.THREE_STEPS)}`.",
+            "prove --help",
         ),
     ]

@@ -1,0 +1,179 @@
+"""Finds an invariant: candidates that no real state refutes, cut down to what the theorems need.
+
+Most questions here are about small rings, where a solver answers quickly either way. Nothing here
+counts as proof. It only chooses what the prover is given.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
+from typing import TypeAlias
+
+from proofs.invariants.logic import Clause, all_of, any_of, apply
+from proofs.invariants.templates import OF_THE_TRAFFIC, STAND_INS, atoms, true_clauses
+from proofs.invariants.theory import QUIET, Theory
+from proofs.solving.scripts import Obligation, Script, consequences, induction, spelled_out
+from proofs.solving.solvers import BRIEF_EFFORT, FULL_EFFORT, Z3
+from proofs.solving.states import Evaluator, TheoryState
+
+Follows: TypeAlias = Callable[[Sequence[str]], bool]  # from the clauses with these names
+
+_SIZE = 3
+_FEW = 6
+_MOST_CANDIDATES = 1500
+
+
+def candidates(theory: Theory, reached: Collection[TheoryState]) -> list[Clause]:
+    """The standard clauses first, since a reader knows those, and then the shorter."""
+    evaluator, listed = cache(partial(Evaluator, theory)), atoms(theory)
+    general = [*theory.links.invariant, *(x for x in OF_THE_TRAFFIC if theory.knows(x.formula))]
+    formulas, rows = [each.formula for each in listed], set[tuple[bool, ...]]()
+    for state in reached:
+        rows.update(evaluator(state.ids).rows(state, formulas))
+    return [*general, *true_clauses(listed, sorted(rows))[:_MOST_CANDIDATES]]
+
+
+class SmallRings:
+    """Asks which clauses an obligation needs. A switch of each clause says if it is assumed."""
+
+    def __init__(
+        self, theory: Theory, clauses: Sequence[Clause], claims: Iterable[Clause], seed: int
+    ) -> None:
+        self._theory, self.clauses = theory, {each.name: each for each in clauses}
+        self._seed = seed
+        goals = [Obligation(each, "step", None, tuple(clauses)) for each in clauses]
+        goals += [Obligation(each, each.moment) for each in claims]
+        goals += [Obligation(each, "initial") for each in theory.initial]
+        self._script = Script(theory, goals, _SIZE, or_smaller=True)
+        self._solver = Z3(10 * FULL_EFFORT, seed, is_ground=True)
+        switches = (
+            f"(declare-const on.{x.name} Bool)(assert (=> on.{x.name} {_everywhere(x)}))"
+            for x in clauses
+        )
+        self._solver.ask(self._script.preamble() + "".join(switches))
+
+    def keep_the_inductive(self) -> None:
+        """Drops clauses that fail at first or across a step, until none does."""
+        at_first = all_of(map(_everywhere, self._theory.initial))
+        fired = any_of(f"rule.{rule}" for rule in self._theory.rules.names)
+        for setting, suffix in (at_first, ""), (f"(and step {fired})", ".next"):
+            while broken := self._broken(setting, suffix):
+                self.clauses = {name: x for name, x in self.clauses.items() if name not in broken}
+
+    def _broken(self, setting: str, suffix: str) -> set[str]:
+        at_one = {x.name: apply(x.name + suffix, x.variables) for x in self.clauses.values()}
+        question = f"(push 1)(assert {setting})(assert (not {all_of(at_one.values())}))"
+        broken = set()
+        if self._solver.check(question, _switches(self.clauses if suffix else ())) == "sat":
+            asked = (
+                f"(eval (and {at_one[x.name]} {_everywhere(x, suffix)}) :completion true)"
+                for x in self.clauses.values()
+            )
+            values = self._solver.ask("".join(asked)).split()
+            broken = {name for name, value in zip(at_one, values, strict=True) if value == "false"}
+        self._solver.ask("(pop 1)")
+        return broken
+
+    def needs(self, clause: Clause, given: list[str], preferred: list[str]) -> list[str] | None:
+        """Besides `given`, for a claim to follow or a clause to be kept. None if nothing does."""
+        moment = "step" if self.clauses.get(clause.name) == clause else clause.moment
+        setting = {"step": ["step"], "end": [_everywhere(QUIET)], "state": []}.get(moment)
+        if setting is None:
+            return []
+        question = all_of([*setting, *self._script.question(Obligation(clause, moment))])
+        self._solver.ask(f"(push 1)(assert {question})")
+        needed = _search(self._follows, given, [preferred, [*preferred, *self.clauses]])
+        self._solver.ask("(pop 1)")
+        return needed
+
+    def _follows(self, names: Sequence[str]) -> bool:
+        return self._solver.check("", _switches(names)) == "unsat"
+
+    def needs_beyond(self, clause: Clause, given: list[str]) -> list[str]:
+        """For every size, where a fact cannot be carried round the ring hop by hop."""
+
+        def unproved(obligations: Iterable[Obligation], names: Sequence[str]) -> list[Obligation]:
+            assumed = tuple(x for x in self.clauses.values() if x.name in names)
+            script = Script(self._theory, [x._replace(assumes=assumed) for x in obligations])
+            answers = Z3(BRIEF_EFFORT, self._seed).answers(script)
+            return [each for each, answer in answers if answer != "unsat"]
+
+        if self.clauses.get(clause.name) == clause:
+            hard = unproved(induction(self._theory, [clause])[1:], given)
+        else:
+            hard = unproved(consequences(self._theory, (), [clause]), given)
+        local = [x.name for x in self.clauses.values() if x.variables in ("", "p")]
+        needed: list[str] = []
+        for each in hard:
+            follows = partial(lambda each, names: not unproved([each], names), each)
+            needed += _search(follows, [*given, *needed], [local, list(self.clauses)]) or ()
+        return needed
+
+
+def _search(follows: Follows, given: list[str], pools: list[list[str]]) -> list[str] | None:
+    """A few of the first pool that is enough."""
+    for pool in [], *pools:
+        more = [name for name in dict.fromkeys(pool) if name not in given]
+        if follows([*given, *more]):
+            return _fewest(follows, given, more)
+    return None
+
+
+def _fewest(follows: Follows, given: list[str], more: list[str]) -> list[str]:
+    """Junker's QuickXplain: of `more`, which is enough while `given` is not, the earliest few."""
+    if len(more) <= 1:
+        return more
+    early, late = more[: len(more) // 2], more[len(more) // 2 :]
+    late = [] if follows([*given, *early]) else _fewest(follows, [*given, *early], late)
+    if late and follows([*given, *late]):
+        return late
+    return [*_fewest(follows, [*given, *late], early), *late]
+
+
+def _switches(names: Iterable[str]) -> list[str]:
+    return [f"on.{name}" for name in names]
+
+
+def _everywhere(clause: Clause, suffix: str = "") -> str:
+    return spelled_out(clause.name + suffix, clause.variables, _SIZE)
+
+
+def infer(
+    theory: Theory, guesses: Sequence[Clause], claims: Sequence[Clause], seed: int
+) -> tuple[tuple[Clause, ...], dict[str, list[str]]]:
+    """An invariant, and the clauses that each claim uses, of those that seem to follow from it."""
+    rings = SmallRings(theory, guesses, claims, seed)
+    rings.keep_the_inductive()
+    chosen: list[str] = []
+
+    def uses(clause: Clause) -> list[str] | None:
+        # A ring of three hides what is needed to count, so a clause's own hints are kept.
+        named = (x if x in rings.clauses else STAND_INS.get(x, x) for x in clause.uses.split())
+        hints = [name for name in named if name in rings.clauses]
+        itself = [clause.name] * (clause.name in rings.clauses)
+        if (more := rings.needs(clause, [*itself, *hints], chosen)) is None:
+            return None
+        used = [*hints, *more, *rings.needs_beyond(clause, [*itself, *hints, *more])]
+        chosen.extend(name for name in used if name not in chosen)
+        return used
+
+    of_claims = {claim.name: used for claim in claims if (used := uses(claim)) is not None}
+    of_clauses = {name: uses(rings.clauses[name]) or [] for name in chosen}  # it grows meanwhile
+    invariant = (
+        x._replace(uses=" ".join(of_clauses[x.name])) for x in guesses if x.name in of_clauses
+    )
+    return tuple(invariant), of_claims
+
+
+def hints(
+    theory: Theory, clauses: Sequence[Clause], claims: Sequence[Clause], seed: int
+) -> dict[str, list[str]]:
+    """Which of the clauses each clause and claim uses: all, if they are few or not enough."""
+    names = [each.name for each in clauses]
+    found = {each.name: names for each in (*clauses, *claims)}
+    if len(clauses) > _FEW:
+        rings = SmallRings(theory, clauses, claims, seed)
+        for each in (*clauses, *claims):
+            itself = [each.name] * (each in clauses)
+            if (more := rings.needs(each, itself, [])) is not None:
+                found[each.name] = [*more, *rings.needs_beyond(each, [*itself, *more])]
+    return found
