@@ -1,9 +1,12 @@
 """`prove`. Its input is a protocol's rules, so the larger input has ten times as many."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.timing import Benchmark, checker, python
+from benchmarks.timing import ROOT, Benchmark, checker, python
 
+_CLAUSES = ROOT / "examples" / "my_invariants.py"
 _WRONG = """
 from spec import ChangRoberts, Election, Reaction
 
@@ -44,6 +47,23 @@ _SUPPRESSION = (
 )
 
 
+def _inferred(folder: Path) -> Iterator[Benchmark]:
+    """Each with another solver seed."""
+    edits = (ROOT / "tests" / "proofs" / "right_edits.py").read_text()
+    protocols = {
+        "late-clear": ["late-clear"],
+        "always-discard": ["always-discard", "--start=first"],
+    }
+    for name in re.findall(r"^    (\w+),$", edits, re.MULTILINE):
+        file = folder / f"{name}.py"
+        file.write_text(f"from right_edits import {name}\nclass Edit({name}): pass\n")
+        protocols[name] = [str(file)]
+    (folder / "right_edits.py").write_text(edits)
+    for seed, (name, words) in enumerate(protocols.items()):
+        command = checker("prove", "--seed", seed, "--protocol", *words)
+        yield Benchmark(f"prove {name}", command, "under 30 s")
+
+
 def cases(folder: Path) -> list[Benchmark]:
     wrong, large = folder / "wrong_ring.py", folder / "large_ring.py"
     wrong.write_text(_WRONG)
@@ -59,5 +79,7 @@ def cases(folder: Path) -> list[Benchmark]:
         Benchmark("prove, and again in cvc5", checker("prove", "--solver", "cvc5")),
         Benchmark("prove, 70 rules", checker("prove", "--protocol", large)),
         Benchmark("prove, a wrong edit", checker("prove", "--protocol", wrong), status=1),
+        Benchmark("prove, a user's three clauses", checker("prove", "--invariants", _CLAUSES)),
+        *_inferred(folder),
         Benchmark("the suppression theorem alone, with start-up", python(_SUPPRESSION)),
     ]

@@ -1,10 +1,11 @@
 """Finds an invariant: candidates that no real state refutes, cut down to what the theorems need.
 
-Most questions here are about small rings, where a solver answers quickly either way. Nothing here
+Many questions here are about small rings, where a solver answers quickly either way. Nothing here
 counts as proof. It only chooses what the prover is given.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import TypeAlias
 
@@ -18,6 +19,7 @@ from proofs.solving.states import Evaluator, TheoryState
 Follows: TypeAlias = Callable[[Sequence[str]], bool]  # from the clauses with these names
 
 _SIZE = 3
+_GLANCE = BRIEF_EFFORT // 3  # so the prover, which tries harder, will succeed too
 _FEW = 6
 _MOST_CANDIDATES = 1500
 
@@ -32,8 +34,8 @@ def candidates(theory: Theory, reached: Collection[TheoryState]) -> list[Clause]
     return [*general, *true_clauses(listed, sorted(rows))[:_MOST_CANDIDATES]]
 
 
-class SmallRings:
-    """Asks which clauses an obligation needs. A switch of each clause says if it is assumed."""
+class Questions:
+    """Which clauses does an obligation need? On small rings, a switch says if one is assumed."""
 
     def __init__(
         self, theory: Theory, clauses: Sequence[Clause], claims: Iterable[Clause], seed: int
@@ -75,38 +77,47 @@ class SmallRings:
 
     def needs(self, clause: Clause, given: list[str], preferred: list[str]) -> list[str] | None:
         """Besides `given`, for a claim to follow or a clause to be kept. None if nothing does."""
-        moment = "step" if self.clauses.get(clause.name) == clause else clause.moment
-        setting = {"step": ["step"], "end": [_everywhere(QUIET)], "state": []}.get(moment)
-        if setting is None:
-            return []
-        question = all_of([*setting, *self._script.question(Obligation(clause, moment))])
+        is_kept = self.clauses.get(clause.name) == clause
+        if is_kept:
+            obligations = induction(self._theory, [clause])[1:]
+        else:
+            obligations = consequences(self._theory, (), [clause])
+        everything = list(dict.fromkeys([*preferred, *self.clauses]))
+        local = [x for x in everything if self.clauses[x].variables in ("", "p")]
+        known = list(given)
+        for each in self._unproved(obligations, given):
+            follows = partial(self._is_proved, each)
+            with self._asking(each):
+                if not self._follows(everything):
+                    return None
+                # A small ring lets a fact be carried round hop by hop, so it is asked last.
+                if (more := _search(follows, known, [local])) is None:
+                    known += _search(self._follows, known, [preferred, everything]) or ()
+                    more = _search(follows, known, [local, everything])
+            known += more or ()
+        return known[len(given) :]
+
+    @contextmanager
+    def _asking(self, each: Obligation) -> Iterator[None]:
+        at_first = list(map(_everywhere, self._theory.initial))
+        settings = {"initial": at_first, "step": ["step"], "end": [_everywhere(QUIET)], "state": []}
+        question = all_of([*settings[each.moment], *self._script.question(each)])
         self._solver.ask(f"(push 1)(assert {question})")
-        needed = _search(self._follows, given, [preferred, [*preferred, *self.clauses]])
+        yield
         self._solver.ask("(pop 1)")
-        return needed
 
     def _follows(self, names: Sequence[str]) -> bool:
         return self._solver.check("", _switches(names)) == "unsat"
 
-    def needs_beyond(self, clause: Clause, given: list[str]) -> list[str]:
-        """For every size, where a fact cannot be carried round the ring hop by hop."""
+    def _is_proved(self, obligation: Obligation, names: Sequence[str]) -> bool:
+        """For every size. The small rings are quicker to say no."""
+        return self._follows(names) and not self._unproved([obligation], names)
 
-        def unproved(obligations: Iterable[Obligation], names: Sequence[str]) -> list[Obligation]:
-            assumed = tuple(x for x in self.clauses.values() if x.name in names)
-            script = Script(self._theory, [x._replace(assumes=assumed) for x in obligations])
-            answers = Z3(BRIEF_EFFORT, self._seed).answers(script)
-            return [each for each, answer in answers if answer != "unsat"]
-
-        if self.clauses.get(clause.name) == clause:
-            hard = unproved(induction(self._theory, [clause])[1:], given)
-        else:
-            hard = unproved(consequences(self._theory, (), [clause]), given)
-        local = [x.name for x in self.clauses.values() if x.variables in ("", "p")]
-        needed: list[str] = []
-        for each in hard:
-            follows = partial(lambda each, names: not unproved([each], names), each)
-            needed += _search(follows, [*given, *needed], [local, list(self.clauses)]) or ()
-        return needed
+    def _unproved(self, some: Iterable[Obligation], names: Sequence[str]) -> list[Obligation]:
+        assumed = tuple(x for x in self.clauses.values() if x.name in names)
+        script = Script(self._theory, [each._replace(assumes=assumed) for each in some])
+        answers = Z3(_GLANCE, self._seed).answers(script)
+        return [each for each, answer in answers if answer != "unsat"]
 
 
 def _search(follows: Follows, given: list[str], pools: list[list[str]]) -> list[str] | None:
@@ -141,23 +152,25 @@ def infer(
     theory: Theory, guesses: Sequence[Clause], claims: Sequence[Clause], seed: int
 ) -> tuple[tuple[Clause, ...], dict[str, list[str]]]:
     """An invariant, and the clauses that each claim uses, of those that seem to follow from it."""
-    rings = SmallRings(theory, guesses, claims, seed)
-    rings.keep_the_inductive()
+    questions = Questions(theory, guesses, claims, seed)
+    questions.keep_the_inductive()
     chosen: list[str] = []
 
     def uses(clause: Clause) -> list[str] | None:
         # A ring of three hides what is needed to count, so a clause's own hints are kept.
-        named = (x if x in rings.clauses else STAND_INS.get(x, x) for x in clause.uses.split())
-        hints = [name for name in named if name in rings.clauses]
-        itself = [clause.name] * (clause.name in rings.clauses)
-        if (more := rings.needs(clause, [*itself, *hints], chosen)) is None:
+        named = (x if x in questions.clauses else STAND_INS.get(x, x) for x in clause.uses.split())
+        hints = [name for name in named if name in questions.clauses]
+        itself = [clause.name] * (clause.name in questions.clauses)
+        if (more := questions.needs(clause, [*itself, *hints], chosen)) is None:
             return None
-        used = [*hints, *more, *rings.needs_beyond(clause, [*itself, *hints, *more])]
+        used = [*hints, *more]
         chosen.extend(name for name in used if name not in chosen)
         return used
 
     of_claims = {claim.name: used for claim in claims if (used := uses(claim)) is not None}
-    of_clauses = {name: uses(rings.clauses[name]) or [] for name in chosen}  # it grows meanwhile
+    of_clauses = {
+        name: uses(questions.clauses[name]) or [] for name in chosen
+    }  # it grows meanwhile
     invariant = (
         x._replace(uses=" ".join(of_clauses[x.name])) for x in guesses if x.name in of_clauses
     )
@@ -171,9 +184,9 @@ def hints(
     names = [each.name for each in clauses]
     found = {each.name: names for each in (*clauses, *claims)}
     if len(clauses) > _FEW:
-        rings = SmallRings(theory, clauses, claims, seed)
+        questions = Questions(theory, clauses, claims, seed)
         for each in (*clauses, *claims):
             itself = [each.name] * (each in clauses)
-            if (more := rings.needs(each, itself, [])) is not None:
-                found[each.name] = [*more, *rings.needs_beyond(each, [*itself, *more])]
+            if (more := questions.needs(each, itself, [])) is not None:
+                found[each.name] = more
     return found

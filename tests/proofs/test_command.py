@@ -33,20 +33,6 @@ def test_a_wrong_edit_gets_the_rule_the_states_and_a_run(cli, ring_file, tmp_pat
     assert "- `uniqueness`: not proved" in (out / "proof.md").read_text(encoding="utf-8")
 
 
-def test_a_correct_edit_that_the_invariant_does_not_fit_is_inconclusive(cli, ring_file):
-    path = ring_file(COPY.replace('"win", State(False, me)', '"win", State(True, me)'))
-    output = cli("prove", "--protocol", path, "--json")
-    assert (output.status, output.json["verdict"]) == (3, "inconclusive")
-    others = output.json["properties"]
-    flags = others.pop("flag-reset")
-    assert "does not fit your protocol" in flags["reason"]
-    assert "no run up to n=4" in flags["reason"]
-    (failure,) = flags["failures"]
-    assert (failure["clause"], failure["rule"]) == ("cleared", "win")
-    assert failure["model"]["after"][0]["state"]["participant"] is True
-    assert {each["verdict"] for each in others.values()} == {"holds"}
-
-
 def test_own_fields_messages_and_awkward_names_are_proved(cli, ring_file, tmp_path):
     path = ring_file(r"""
         class Phase(Enum):

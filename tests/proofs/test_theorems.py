@@ -2,11 +2,12 @@
 
 import pytest
 
-from checker.api import prove as proving
+from checker import check
 from checker.api.prove import prove
 from checker.crosscheck.proof_encoding import follow_runs
+from checker.proving import attempts
 from model.scenario import Scenario
-from proofs.invariants.links import ANY_LINKS, FIFO_LINKS
+from proofs.invariants.links import ANY_LINKS, FIFO_LINKS, models_for
 from proofs.invariants.logic import Clause
 from proofs.invariants.theorems import THEOREMS
 from proofs.invariants.theory import Theory
@@ -84,7 +85,7 @@ def test_a_mutant_is_refuted_with_a_model_and_a_run(mutant, broken):
         assert list(evaluator.broken(model.after, [obligation.clause]))
     assert model.move
     # Nothing that is called proved fails in the explorer.
-    assert not having(result, "holds") & having(proving.check(3, protocol=mutant), "violated")
+    assert not having(result, "holds") & having(check(3, protocol=mutant), "violated")
     if mutant is AlwaysReplaces:
         assert "message-bound" in having(result, "violated")
     if broken == "uniqueness":
@@ -101,9 +102,10 @@ def test_a_theorem_falls_back_on_fifo_links():
     assert result.proof.idle_rules == ("ignore",)
 
 
-def test_on_any_links_a_duplicate_counts_as_a_run():
-    found = prove(IgnoresLateCandidates, channel="unordered").traces["max-never-suppressed"]
-    assert found.system.scenario.allows("duplicate")
+def test_unordered_links_do_not_duplicate():
+    result = prove(IgnoresLateCandidates, channel="unordered")
+    assert having(result, "inconclusive") == {"max-never-suppressed"}
+    assert not result.traces
 
 
 def test_a_ring_that_cannot_start_does_not_pass(ring_file):
@@ -112,14 +114,9 @@ def test_a_ring_that_cannot_start_does_not_pass(ring_file):
     assert not having(result, "holds") & {"agreement", "announce-once"}
 
 
-def test_contradictory_axioms_prove_nothing(monkeypatch):
-    absurd = Clause("absurd", "", "", "(< n 0)")
-    for name in ("NO_LINKS", "ANY_LINKS"):
-        links = getattr(prover, name)
-        monkeypatch.setattr(prover, name, links._replace(axioms=(*links.axioms, absurd)))
-    uniqueness = next(each for each in THEOREMS if each.name == "uniqueness")
-    monkeypatch.setattr(prover, "THEOREMS", [uniqueness._replace(links=prover.ANY_LINKS)])
-    finding = prover.prove_rules(RULES, fifo=False).findings["uniqueness"]
+def test_contradictory_axioms_prove_nothing():
+    absurd = ANY_LINKS._replace(axioms=(*ANY_LINKS.axioms, Clause("absurd", "", "", "(< n 0)")))
+    finding = prover.prove_rules(RULES, [absurd]).findings["uniqueness"]
     assert finding.script is None
     assert "vacuous" in finding.reason
 
@@ -127,14 +124,14 @@ def test_contradictory_axioms_prove_nothing(monkeypatch):
 def test_unknown_proves_nothing(monkeypatch):
     check = solvers.Z3.check
     monkeypatch.setattr(solvers.Z3, "check", lambda *a: check(*a).replace("unsat", "unknown"))
-    findings = prover.prove_rules(RULES, fifo=False).findings
+    findings = prover.prove_rules(RULES, models_for("unordered", "any")).findings
     assert [each.script for each in findings.values()] == [None] * 4
 
 
 def test_the_runs_expose_a_false_clause():
     false = Clause("single", "", "", "(<= (sent p) 2)")
     theory = Theory(RULES, FIFO_LINKS._replace(invariant=(false,)))
-    assert follow_runs(ChangRoberts(), theory, Scenario()).false_clauses == {"single": "2,1"}
+    assert follow_runs(ChangRoberts(), theory, Scenario()).false_clauses["single"].ring == (2, 1)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +160,7 @@ def test_an_id_that_is_not_set_may_hold_anything():
 
 
 def test_a_wrong_encoding_withdraws_every_theorem(monkeypatch, standard):
-    monkeypatch.setattr(proving, "prove_rules", lambda *_, **__: standard.proof)
+    monkeypatch.setattr(attempts, "prove_rules", lambda *_, **__: standard.proof)
     result = prove(KeepsFlag)
     assert not having(result, "holds")
     assert "not to be trusted" in result.properties["uniqueness"].reason
