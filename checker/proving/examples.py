@@ -14,6 +14,7 @@ from proofs.solving.prover import Failure
 from proofs.solving.refuting import Model
 from proofs.solving.states import TheoryState
 from proofs.writeup import notation
+from spec.properties import UNIQUENESS
 from spec.protocol import Elected, Election, Message, Protocol, Reaction, Setup
 
 _KINDS = {"election": Election, "elected": Elected}
@@ -62,7 +63,7 @@ class Supposed(Protocol[Any]):
     """Each process is put into its state, and then one takes the step."""
 
     name = "the solver's example"
-    properties = ("uniqueness",)
+    properties = (UNIQUENESS.name,)
     rules = {"suppose": "Suppose this state, and these messages under way. No run need lead here."}
 
     def __init__(self, blank: Any, script: dict[int, list[Reaction[Any]]]) -> None:

@@ -36,7 +36,7 @@ def doubts(
     for name, runs in followed.items():
         if runs.mismatch:
             yield runs.mismatch
-        for clause in proof.lemmas[name].clauses:
+        for clause in proof.lemmas[name].clauses if name in proof.lemmas else ():
             if run := runs.false_clauses.get(clause.name):
                 yield f"the clause {clause.name} is false in a run on {describe_ring(run.ring)}"
     for name, file in script_files(protocol.name, proof).items() if solver == "cvc5" else ():

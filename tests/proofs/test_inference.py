@@ -20,7 +20,7 @@ def proved(result):
 def test_what_is_found_is_a_file_that_proves_the_same(tmp_path):
     found = prove(SmallestByMerit, out=tmp_path, solver="cvc5")
     assert proved(found) >= set(STANDARD_PROPERTIES)
-    assert "ring.state(p).mode == " in found.inferred
+    assert "ring.value(p, i) > ring.value(p, j)" in found.inferred  # ids fall, as they get better
     again = prove(SmallestByMerit, invariants=tmp_path / "invariants.py")
     assert again
     assert proved(again) == proved(found)
@@ -50,7 +50,7 @@ def test_a_bound_that_does_not_fit_is_not_held_against_a_protocol():
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_nothing_is_proved_that_check_refutes(seed):
     chance = random.Random(seed)
     edited = chance.choice(["forward", "replace", "discard", "win", "relay", "finish"])

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from checker import InputError, prove
+from tests.proofs.right_edits import Roles
 
 EXAMPLE = (Path(__file__).parents[2] / "examples" / "my_invariants.py").read_text()
 WEAK = EXAMPLE.replace("ring.pos(v) <= p", "ring.pos(v) >= 0")
@@ -109,6 +110,16 @@ def test_a_clause_means_what_its_python_does(saved, body, verdict):
 def test_a_mistake_is_named(saved, text, message):
     with pytest.raises(InputError, match=message):
         prove(invariants=saved(text))
+
+
+def test_a_field_of_ones_own(saved):
+    knows = clause("return (ring.state(p).role == Role.ASLEEP) == (ring.sent(p) == 0)")
+    wrong = clause("return ring.state(p).role != Role.BEATEN").replace("mine", "wrong")
+    unset = clause("return ring.state(p).boss is None or ring.state(p).role != Role.BEATEN")
+    file = saved(knows + wrong + unset.replace("mine", "unset"))
+    clauses = prove(Roles, invariants=file, theorems="uniqueness").clauses
+    assert [name for name, each in clauses.items() if each.trace] == ["my.wrong"]
+    assert clauses["my.unset"]
 
 
 def test_marks(cli, saved, tmp_path):
