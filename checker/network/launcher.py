@@ -177,8 +177,8 @@ class ProcessRing:
         if not self.at_rest:
             return "inconclusive", f"The election has not ended.{dead}"
         if self.leader is None:
-            named = sorted(self._named, key=str)
-            what = f"without one live leader: {named} are named" if named else "with no leader"
+            named = " and ".join(sorted(map(str, self._named)))
+            what = f"without one live leader: the nodes name {named}" if named else "with no leader"
             return "violated", f"The election ended {what}.{dead}"
         epoch = self.standings[self.leader].epoch
         aware = sum(each.leader is not None for each in self.standings.values())

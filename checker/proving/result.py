@@ -46,6 +46,7 @@ class ProofResult(Result):
         parts = [f"{self.protocol.name} on rings of any size", "FIFO links"]
         if self.scenario.channel != "fifo":
             parts[1] = "only theorems of safety, on unordered links"
+        parts += ["the smallest id counts as the largest"] * self.proof.rules.smallest_wins
         parts += ["all start before any delivery"] * (self.scenario.start == "first")
         parts += [f"one election, within epoch {self.proof.rules.epoch}"] * bool(
             self.proof.rules.epoch

@@ -35,6 +35,8 @@
 ; ELECTED(x) arrives
 (define-fun on_elected () Bool (and (not on_start) x_elected))
 (declare-fun out_count () Int) ; how many messages the step sends
+; the index of the step's last message
+(define-fun last () Int (- out_count 1))
 (declare-fun out_elected (Int) Bool) ; the step's message i, from 0, is an ELECTED
 (declare-fun out_id (Int) Int) ; the id in the step's message i
 (declare-fun participant (Int) Bool) ; p's participant flag
@@ -219,6 +221,8 @@
 ; ELECTED(x) arrives
 (define-fun on_elected () Bool (and (not on_start) x_elected))
 (declare-fun out_count () Int) ; how many messages the step sends
+; the index of the step's last message
+(define-fun last () Int (- out_count 1))
 (declare-fun out_elected (Int) Bool) ; the step's message i, from 0, is an ELECTED
 (declare-fun out_id (Int) Int) ; the id in the step's message i
 (declare-fun participant (Int) Bool) ; p's participant flag
@@ -461,6 +465,8 @@
 ; ELECTED(x) arrives
 (define-fun on_elected () Bool (and (not on_start) x_elected))
 (declare-fun out_count () Int) ; how many messages the step sends
+; the index of the step's last message
+(define-fun last () Int (- out_count 1))
 (declare-fun out_elected (Int) Bool) ; the step's message i, from 0, is an ELECTED
 (declare-fun out_id (Int) Int) ; the id in the step's message i
 (declare-fun participant (Int) Bool) ; p's participant flag
@@ -492,10 +498,11 @@
 (declare-fun front () Int) ; ghost: the link that the champion was last put on
 (declare-fun announced () Bool) ; ghost: the champion is an ELECTED
 (declare-fun best () Int) ; ghost: the id in the champion
-; the step's message is the first, or is at least the champion
+; the step's last message is the first of all, or is at least the champion
 (define-fun takes_over () Bool
   (and (> out_count 0)
-       (or (not begun) (ite (= (out_elected 0) announced) (>= (out_id 0) best) (out_elected 0)))))
+       (or (not begun)
+           (ite (= (out_elected last) announced) (>= (out_id last) best) (out_elected last)))))
 ; a process starts, or gets a message that can come
 (define-fun step () Bool
   (and (process actor)
@@ -560,9 +567,9 @@
 ; front after the step
 (define-fun front.next () Int (ite takes_over actor front))
 ; announced after the step
-(define-fun announced.next () Bool (ite takes_over (out_elected 0) announced))
+(define-fun announced.next () Bool (ite takes_over (out_elected last) announced))
 ; best after the step
-(define-fun best.next () Int (ite takes_over (out_id 0) best))
+(define-fun best.next () Int (ite takes_over (out_id last) best))
 ; logged after the step
 (define-fun logged.next ((p Int) (i Int)) Bool (and (<= 0 i) (< i (sent.next p))))
 ; in_flight after the step

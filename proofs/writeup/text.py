@@ -70,6 +70,13 @@ def write_up(
     name: str, proof: Proof, files: Mapping[str, Sequence[Script]], solvers: Sequence[str]
 ) -> Iterator[Block]:
     yield Heading(1, f"Proofs for `{name}`, for every ring size")
+    if proof.rules.smallest_wins:
+        yield (
+            "In this protocol the smallest id wins. The text ranks ids by merit: larger means "
+            "better, and the largest id is the one that should win."
+        )
+    if any(each.theory.links.everyone_starts for each in proof.examples):
+        yield "What is proved on FIFO links here assumes that all start before any delivery."
     if brief := list(opening(proof)):
         yield from (*brief, PageBreak())
     yield Heading(2, "Results")

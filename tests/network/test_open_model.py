@@ -63,7 +63,7 @@ def test_nodes_that_are_started_apart_keep_their_two_links_apart(lab):
 
 
 @pytest.mark.parametrize(
-    ("leads", "words"), [(True, "[1, 2] are named"), (False, "ended with no leader")]
+    ("leads", "words"), [(True, "name 1 and 2"), (False, "ended with no leader")]
 )
 def test_anonymous_nodes_that_all_lead_or_all_follow_have_not_elected(lab, leads, words):
     (lab.folder / "alike.py").write_text(

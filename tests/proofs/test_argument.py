@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from proofs.invariants.links import ANY_LINKS
+from proofs.invariants.links import ANY_LINKS, models_for
 from proofs.invariants.theory import Theory
 from proofs.reading.reader import read_rules
 from proofs.solving.cores import cores
@@ -56,7 +56,7 @@ def test_a_core_names_only_what_its_rule_needs(standard):
     ],
 )
 def test_other_rules_get_only_the_prose_that_is_true_of_them(edit, present, absent):
-    text = written(prove_rules(read_rules(edit()), fifo=False))
+    text = written(prove_rules(read_rules(edit()), models_for("unordered", "any")))
     assert present in text
     assert absent not in text
     assert SUPPRESSION not in text
@@ -66,7 +66,7 @@ def test_a_users_clause_gets_its_cores_and_no_borrowed_reason(standard):
     origin = ANY_LINKS.invariant[0]._replace(name="my.origin", words="Mine.")
     elected = ANY_LINKS.invariant[1]._replace(uses="my.origin")
     theory = Theory(standard.proof.rules, ANY_LINKS._replace(invariant=(origin, elected)))
-    lemma = Lemma(Script(theory, induction(theory, (origin, elected))), (origin, elected), ())
+    lemma = Lemma(Script(theory, induction(theory, (origin, elected))), (origin, elected), (), ())
     findings = {"uniqueness": Finding(standard.proof.findings["uniqueness"].theorem, None)}
     text = written(standard.proof._replace(lemmas={ANY_LINKS.name: lemma}, findings=findings))
     assert "given the clauses in brackets. [`my.origin`]" in text

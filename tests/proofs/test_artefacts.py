@@ -8,8 +8,8 @@ import pytest
 import z3
 
 import proofs
-from checker.api import prove as proving
 from checker.api.prove import prove
+from checker.proving import attempts
 from model.files.folder import write_folder
 from proofs.solving import solvers
 from proofs.writeup.artefacts import FILE_NAMES, artefacts
@@ -50,7 +50,7 @@ def test_both_solvers_run_a_committed_script(name):
 
 
 def test_cvc5_must_agree(monkeypatch, standard, tmp_path):
-    monkeypatch.setattr(proving, "prove_rules", lambda *_, **__: standard.proof)
+    monkeypatch.setattr(attempts, "prove_rules", lambda *_, **__: standard.proof)
     monkeypatch.setattr(solvers, "cvc5_answers", lambda text: ["unknown"] * len(expected(text)))
     result = prove(solver="cvc5", out=tmp_path)
     assert result.verdict == "inconclusive"

@@ -115,7 +115,10 @@ def test_what_a_symbolic_id_cannot_follow_is_refused(ring_file, body, above, rea
             "    def timeout(self, me, state, timer): ...",
             "timers",
         ),
-        ("def status(self, me, state): return Status(state.leader, True, 1)  # here", "epochs"),
+        (
+            "def status(self, me, s): return Status(None, True, +s.participant)  # here",
+            "epochs",
+        ),
         ("def status(self, me, state): return Status(8, True)  # here", "neither an id"),
         ("def can_start(self, me, state): return me != 77  # here", "number 77"),
         ("def can_start(self, me, state): return None  # here", "neither True"),
