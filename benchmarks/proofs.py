@@ -62,6 +62,10 @@ def _inferred(folder: Path) -> Iterator[Benchmark]:
     for seed, (name, words) in enumerate(protocols.items()):
         command = checker("prove", "--seed", seed, "--protocol", *words)
         yield Benchmark(f"prove {name}", command, "under 30 s")
+    liveness = "--skip", "termination,agreement,flag-reset"
+    yield Benchmark(
+        "prove lelann, safety", checker("prove", "--protocol", "lelann", *liveness), "under 30 s"
+    )
 
 
 def cases(folder: Path) -> list[Benchmark]:

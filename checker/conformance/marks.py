@@ -8,6 +8,7 @@ from typing import NamedTuple
 from checker.conformance.result import usual_points_of
 from checker.conformance.settings import Settings
 from checker.verdicts import Result
+from model.runs.trace import Trace
 from spec.errors import InputError, unknown_name
 from spec.programs import exits
 from spec.properties import MAXIMALITY, TERMINATION, UNIQUENESS
@@ -70,6 +71,7 @@ def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
     judged = sum(most for name, most in worths.items() if name not in hidden)
     share = sum(worths[name] for name in earned & worths.keys()) / (judged or 1)
     is_wrong = any(each.name in found.traces for each in (UNIQUENESS, MAXIMALITY))
+    is_wrong |= any(_follows_the_dead(x.trace) for x in checks.values() if x.trace and x.required)
 
     def mark(name: str, most: float) -> Mark:
         part, remark = float(name in earned), ""
@@ -81,11 +83,18 @@ def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
             remark = "A node does not exit, and that costs termination."
         elif checks[name] and not part:
             remark = RULE[1] if earned else RULE[2]
+        elif checks[name].verdict == "inconclusive":
+            remark = "The check ended before this could be seen to hold."
         if is_wrong and part:
             part, remark = part * _WITH_A_WRONG_LEADER, f"{remark} {RULE[3]}".strip()
         return Mark(name, part, most, remark)
 
     return [mark(name, most) for name, most in worths.items()]
+
+
+def _follows_the_dead(run: Trace) -> bool:
+    states = (step.handled.reaction.state for step in run.steps if step.handled)
+    return any(getattr(state, "leader", None) in run.system.scenario.dead for state in states)
 
 
 def total(marked: Collection[Mark]) -> float:

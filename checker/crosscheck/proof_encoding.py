@@ -114,11 +114,10 @@ class _Walk:
     def _overflows(self, number: int, pair: Any, came_by: dict[Any, Any]) -> bool:
         """Whether a link has carried too much to go on. Keeps the first run over the bound."""
         logs = [self._states[number].sent(p) for p in range(len(self.ids))]
-        if any(sum(kind == "election" for kind, _ in log) > p + 1 for p, log in enumerate(logs)):
-            if self.found.too_many_elections is None:
-                self.found.too_many_elections = self._run_to(pair, came_by)
-            return True
-        return max(map(len, logs)) > len(self.ids) + 2
+        elections = [sum(kind == "election" for kind, _ in log) for log in logs]
+        if not self.found.too_many_elections and any(x > p + 1 for p, x in enumerate(elections)):
+            self.found.too_many_elections = self._run_to(pair, came_by)
+        return max(elections) > len(self.ids) or max(map(len, logs)) > len(self.ids) + 2
 
     def _run_to(self, pair: Any, came_by: dict[Any, Any]) -> Trace:
         actions: list[Action] = []

@@ -54,11 +54,8 @@ class Attempts:
             wanted -= _proved(standard.proof)
         if not wanted or not all(isinstance(referee.refutation(x), int) for x in wanted):
             return standard or self._standard(followed)
-        inferred = self._inferred(followed)
-        if wanted <= _proved(inferred.proof) and not standard:
-            return inferred
-        both = standard or self._standard(followed), inferred
-        return max(both, key=lambda each: len(_proved(each.proof)))
+        tried = [standard] if standard else []
+        return max([*tried, self._inferred(followed)], key=lambda each: len(_proved(each.proof)))
 
     def _standard(self, followed: dict[str, Followed]) -> Attempt:
         return Attempt(prove_rules(self._rules, self._models, THEOREMS, self._seed), followed)

@@ -100,6 +100,10 @@ def failed_obligations(result: ProofResult, only: str | None = None) -> Iterator
         if run := _false_on(result, failure):
             yield plain(f"The clause is also false in a real run, on {describe_ring(run.ring)}:")
             yield steps_table(run) if run.steps else plain("  before any step")
+        elif failure.model and failure.obligation.moment == "initial":
+            yield plain(
+                "That is the initial state. Is a position off the ring, or an entry not logged?"
+            )
         elif failure.model and result.source and not result.checks[names[0]].trace:
             yield plain("Add a clause that is true in every run, and rules this state out.")
 

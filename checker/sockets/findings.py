@@ -9,6 +9,8 @@ from spec.programs import exits
 from spec.properties import AGREEMENT, TERMINATION
 from spec.protocol import Election
 
+_SILENT = "did not name the leader"
+
 
 class SocketFinding(NamedTuple):
     run: RecordedRun
@@ -24,8 +26,11 @@ def findings_of(run: RecordedRun) -> dict[str, SocketFinding]:
     if run.seen.ending == "endless" and TERMINATION in run.trace.system.judge.asked:
         reason = "the traffic does not stop"
         found[TERMINATION.name] = Violation("liveness", reason, len(run.trace.steps))
+    blamed = {name: SocketFinding(run, x, *_blame(run, name, x)) for name, x in found.items()}
     return {
-        name: SocketFinding(run, each, *_blame(run, name, each)) for name, each in found.items()
+        name: each
+        for name, each in blamed.items()
+        if not (each.what == _SILENT and run.unread_outcome(each.position))
     }
 
 
@@ -51,7 +56,7 @@ def _blame(run: RecordedRun, name: str, violation: Violation) -> tuple[int, str]
     unaware = next((at for at in clockwise if leaders[at] is None), top)
     if name == AGREEMENT.name and not any(x.is_announcement for x in nodes[unaware - 1].sent):
         return (unaware - 1) % len(nodes), "did not send the announcement on"
-    return unaware, "did not name the leader"
+    return unaware, _SILENT
 
 
 def _stops_the_best(run: RecordedRun) -> tuple[int, str] | None:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
+from string import punctuation
 from typing import NamedTuple
 
 from checker.sockets.relay import Connection
@@ -15,10 +16,9 @@ from spec.chang_roberts import ChangRoberts
 from spec.errors import InputError
 
 ANNOUNCES = "elected"
-_CLAIM = re.compile(
-    r"\bI(?:'m| am| have| was)?(?: now| the| been| become| new)* "
-    r"(?:leader|winner|coordinator|elected|won|win)\b",
-    re.IGNORECASE,
+_NO_LEADER = "none", "null", "nil", "undefined", "unknown", ""
+_OF_THE_OUTCOME = re.compile(
+    r"lead(?!er.?election)|win(?!dow)|won|elected|coordinator|chosen|master", re.IGNORECASE
 )
 _SAYS_SOMETHING = re.compile(r"[A-Za-z0-9]{2}")
 
@@ -37,7 +37,8 @@ class Said(NamedTuple):
 
     owner: str | None
     leaders: list[str | None]  # None is the node itself
-    unread_claims: list[str]  # lines in which it seems to take itself as the leader
+    forgets: bool  # whether it ends by naming no leader, having named one
+    unread: list[str]  # lines that may be about the outcome, and that no pattern reads
 
 
 class ProgramReader:
@@ -99,18 +100,24 @@ class ProgramReader:
     def said(self, output: Mapping[str, str]) -> Said:
         owners: list[str] = []
         leaders: list[str | None] = []
-        claims = []
-        for line in (line for text in output.values() for line in text.splitlines()):
-            matches = list(_in_order(self._log, line))
-            claims += [line.strip()] * (not matches and bool(_CLAIM.search(line)))
-            for match in matches:
-                fields = self._fields(match)
-                if match.groupdict().get(IGNORE) is not None:
-                    continue
-                owners += [fields["node"]] if "node" in fields else []
-                if "leader" in fields or self._words.event(fields.get("event")) == LEADER:
-                    leaders.append(fields.get("leader", fields.get("id")))
-        return Said(next(iter(owners), None), leaders, claims)
+        forgets, unread = False, []
+        for text in output.values():
+            named: list[str | None] = []
+            for line in text.splitlines():
+                if not (matches := list(_in_order(self._log, line))) and _OF_THE_OUTCOME.search(
+                    line
+                ):
+                    unread.append(line.strip())
+                for fields in (
+                    self._fields(x) for x in matches if x.groupdict().get(IGNORE) is None
+                ):
+                    owners += [fields["node"]] if "node" in fields else []
+                    if "leader" in fields or self._words.event(fields.get("event")) == LEADER:
+                        named.append(fields.get("leader", fields.get("id")))
+            real = [x for x in named if x is None or x.lower().strip(punctuation) not in _NO_LEADER]
+            forgets |= real[-1:] not in ([], named[-1:])
+            leaders += real
+        return Said(next(iter(owners), None), leaders, forgets, unread)
 
 
 def _in_order(patterns: list[re.Pattern[str]], text: str) -> Iterator[re.Match[str]]:

@@ -20,7 +20,7 @@ from spec.protocol import Elected, Election, Message, Protocol, Reaction, Setup
 
 OUTCOMES = UNIQUENESS, MAXIMALITY, TERMINATION, AGREEMENT
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
-_NO_LEADER = "none", "null", "nil", "undefined", "unknown", ""
+_DENIAL = re.compile(r"\b(?:not?|false|none|null|unknown)\b|n't", re.IGNORECASE)
 _NEVER = 10**12  # later than any event
 _NO_LINK_BOUND = 1_000_000
 
@@ -186,16 +186,25 @@ class RecordedRun:
         node, arrivals = self.seen.nodes[at], self.seen.nodes[at - 1].sent
         heard = [x.id for x in arrivals if x.is_announcement and x.passed_at is not None]
         told = [x.id for x in node.sent if x.is_announcement]
-        said = [
-            x and self._id_in(x)
-            for x in node.said.leaders
-            if x is None or x.lower().strip(punctuation) not in _NO_LEADER
-        ]
+        said = [x and self._id_in(x) for x in node.said.leaders]
         # To announce what nobody has announced to it, a node must believe it.
         issued = [x.id for x in node.sent if x.is_announcement and not _is_passed_on(x, arrivals)]
         names = [*said, *issued] if self._judging.shows_leaders else [*heard, *told]
         named = [self.ring[at] if x is None else self.number(x) for x in names]
-        return next((x for x in named if x != self.best), self.best if named else None)
+        knows = named and not node.said.forgets
+        return next((x for x in named if x != self.best), self.best if knows else None)
+
+    def unread_outcome(self, at: int) -> str | None:
+        """A line that no pattern reads, and that could change what is known of the node."""
+        if self.ranks is None:
+            return None
+        winner = re.escape(str(self.names[self.ring.index(self.best)]))
+        for line in (x for x in self.seen.nodes[at].said.unread if not _DENIAL.search(x)):
+            is_right = self.ring[at] == self.best or re.search(rf"(?<![\w-]){winner}\b", line)
+            could_name = self.leader_of(at) is None and re.search("(?i)lead|winner|coord", line)
+            if could_name or not is_right:
+                return line
+        return None
 
     def _reactions(self, at: int, turns: Sequence[_Turn]) -> list[Reaction[Observed]]:
         """The first stands for the outset."""

@@ -112,15 +112,11 @@ class SocketResult(Result):
                 f"These bytes match no pattern of `wire`: {unread[0][:200]!r}. Add one that reads "
                 "them, or that passes over them with a group named ignore."
             )
-        claims = (
-            line
-            for run in self.runs
-            for me, node in zip(run.ring, run.seen.nodes, strict=True)
-            for line in node.said.unread_claims * (me != run.best and run.ranks is not None)
-        )
+        lines = (run.unread_outcome(at) for run in self.runs for at in range(len(run.ring)))
         doubts += (
-            f"A node that should lose writes {line[:200]!r}, and no pattern of `log` reads that."
-            for line in islice(claims, not self.findings)
+            f"No pattern of `log` reads {line[:200]!r}, which may bear on the outcome. Add one "
+            "that reads it, or that passes over it with a group named ignore."
+            for line in islice(filter(None, lines), not self.findings)
         )
         return doubts
 
@@ -138,7 +134,8 @@ class SocketResult(Result):
         sizes = sorted({len(run.ring) for run in self.runs})
         rings = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
         declared = ", the smallest id wins" * self.judging.smallest_wins
-        known = "" if self.judging.shows_leaders else "; a node knows what was announced to it"
+        known = "; a node knows what was announced to it"
+        known = "; output counts where `log` reads it" if self.judging.shows_leaders else known
         return (
             f"{counted(len(self.runs), 'real run')} of `{self.command}` on rings of {rings}, over "
             f"loopback TCP{declared}{leaving_out(self.judging.skip)}{known}"

@@ -16,6 +16,7 @@ _MAX_STEPS, _MAX_LENGTH = 5_000, 20_000  # of one clause, with its helpers writt
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 _SIGNS |= {ast.Is: "==", ast.IsNot: "!="}
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_NOTHING = "this function may return nothing. Let it end with `return True` or `return False`"
 _NO_LOOPS = "There are no loops: a parameter p or q stands for every position"
 
 
@@ -48,21 +49,27 @@ class Translator:
         """Its premise and its conclusion. Where it returns nothing, it demands nothing."""
         match _statements(function):
             case [ast.If(test, body, [])]:
-                return self._truth_of(test, names), self._block(body, names, "true")
-        return "", self._block(_statements(function), names, "true")
+                return self._truth_of(test, names), self._block(body, names, None)
+        return "", self._block(_statements(function), names, None)
 
-    def _block(self, body: Sequence[ast.stmt], names: dict[str, Operand], otherwise: str) -> str:
+    def _block(
+        self, body: Sequence[ast.stmt], names: dict[str, Operand], call: ast.Call | None
+    ) -> str:
+        """`call` is where its value is used, unless that is the clause's own."""
         match body:
-            case []:
-                return otherwise
+            case [] | [ast.Return(None | ast.Constant(None)), *_]:
+                return _refuse(call, _NOTHING) if call else "true"
+            case [ast.Return(ast.Call(ast.Name(name), _, []) as last), *_] if name in self._helpers:
+                inner = self._block(*self._entered(last, self._helpers[name], names), call)
+                return self._short(last, inner)
             case [ast.Return(ast.expr() as value), *_]:
                 return self._truth_of(value, names)
             case [ast.Pass(), *rest]:
-                return self._block(rest, names, otherwise)
+                return self._block(rest, names, call)
             case [ast.Assign([ast.Name(name)], value), *rest]:
-                return self._block(rest, names | {name: self._value(value, names)}, otherwise)
+                return self._block(rest, names | {name: self._value(value, names)}, call)
             case [ast.If(test, yes, no), *rest]:
-                branches = (self._block([*each, *rest], names, otherwise) for each in (yes, no))
+                branches = (self._block([*each, *rest], names, call) for each in (yes, no))
                 return self._short(test, apply("ite", [self._truth_of(test, names), *branches]))
         is_loop = isinstance(body[0], ast.For | ast.While)
         _refuse(body[0], _NO_LOOPS if is_loop else "a clause has only `if`, `=` and `return VALUE`")
@@ -105,8 +112,8 @@ class Translator:
                 return self._member(node, None, names)
             case ast.Call(ast.Attribute() as member, arguments, []):
                 return self._member(member, arguments, names)
-            case ast.Call(ast.Name(name), arguments, []) if name in self._helpers:
-                return self._inlined(node, self._helpers[name], arguments, names)
+            case ast.Call(ast.Name(name), _, []) if name in self._helpers:
+                return self._inlined(node, self._helpers[name], names)
             case ast.Call(ast.Name("all" | "any")) | ast.GeneratorExp():
                 _refuse(node, _NO_LOOPS)
             case ast.Call(ast.Name(name)) if name in self._symbols:
@@ -117,7 +124,7 @@ class Translator:
             case ast.UnaryOp(ast.Not(), inner):
                 return _truth(literal(self._truth_of(inner, names), False))
             case ast.UnaryOp(ast.USub(), inner):
-                return self._calculated(node, "-", [inner], names)
+                return self._calculated(node, "-", [ast.Constant(0), inner], names)
             case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
                 return self._calculated(node, _ARITHMETIC[type(operator)], [left, right], names)
             case ast.IfExp(test, yes, no):
@@ -163,22 +170,23 @@ class Translator:
             _refuse(node, f"`{ast.unparse(node)}` is {value.kind}, where {kind} is needed")
         return value
 
-    def _inlined(
-        self,
-        call: ast.AST,
-        helper: ast.FunctionDef,
-        given: list[ast.expr],
-        names: dict[str, Operand],
-    ) -> Operand:
+    def _entered(
+        self, call: ast.Call, helper: ast.FunctionDef, names: dict[str, Operand]
+    ) -> tuple[list[ast.stmt], dict[str, Operand]]:
         parameters = [each.arg for each in helper.args.args]
-        if len(given) != len(parameters):
+        if len(call.args) != len(parameters):
             _refuse(call, f"write {helper.name}({', '.join(parameters)})")
-        inner = dict(zip(parameters, (self._value(each, names) for each in given), strict=True))
-        match _statements(helper):
+        given = (self._value(each, names) for each in call.args)
+        return _statements(helper), dict(zip(parameters, given, strict=True))
+
+    def _inlined(
+        self, call: ast.Call, helper: ast.FunctionDef, names: dict[str, Operand]
+    ) -> Operand:
+        body, inner = self._entered(call, helper, names)
+        match body:
             case [ast.Return(ast.expr() as value)]:
                 return self._value(value, inner)
-        is_clause = bool(helper.decorator_list)
-        return _truth(self._block(_statements(helper), inner, "true" if is_clause else "false"))
+        return _truth(self._block(body, inner, call))
 
     def _calculated(
         self, node: ast.AST, sign: str, sides: list[ast.expr], names: dict[str, Operand]

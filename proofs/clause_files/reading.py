@@ -51,9 +51,8 @@ def _read(module: ast.Module, theory: Theory) -> ClauseFile:
     marked = [each for each in functions.values() if _is_marked(each)]
     if len(marked) > MAX_CLAUSES:
         raise Untranslatable(marked[MAX_CLAUSES], f"a file has at most {MAX_CLAUSES} clauses")
-    called = {x.id for x in ast.walk(module) if isinstance(x, ast.Name)}
-    for each in (x for x in functions.values() if x not in marked and x.name not in called):
-        raise Untranslatable(each, f"nothing uses {each.name}. Put @invariant above it")
+    if functions and not marked:
+        raise Untranslatable(next(iter(functions.values())), "no clause. Put @invariant above it")
     clauses = (_clause(each, Translator(theory, functions)) for each in marked)
     return ClauseFile(tuple(clauses), tuple(theorems))
 

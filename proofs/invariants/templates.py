@@ -11,7 +11,8 @@ from proofs.invariants.theory import Theory
 _PASSED = "(and announced (<= p front))"
 _LAST_SENT = "(value p (- (sent p) 1))"
 
-# What two of the standard clauses say of `has_leader`, said of the traffic alone.
+# What two of the standard clauses say of `has_leader`, said of the traffic alone; and two for rings
+# in which no candidate is dropped.
 OF_THE_TRAFFIC = (
     Clause(
         "relayed",
@@ -26,8 +27,23 @@ OF_THE_TRAFFIC = (
         f"(<= (sent p) (+ p (ite {_PASSED} 2 1)))",
         uses="paced",
     ),
+    Clause(
+        "in_turn",
+        "A process sends its own id, and then those of its predecessors, the nearest first.",
+        "(logged p i)",
+        "(and (not (is_elected p i)) (< i n) "
+        "(= (value p i) (id (ite (<= i p) (- p i) (+ (- p i) n)))))",
+        uses="counters in_step",
+    ),
+    Clause(
+        "in_step",
+        "A process that has acted has sent one message more than it has received, and at most n.",
+        "(and (= p (before q)) (or (> (sent q) 0) (> (delivered p) 0)))",
+        "(= (sent q) (ite (< (delivered p) n) (+ (delivered p) 1) n))",
+        uses="counters in_turn",
+    ),
 )
-STAND_INS = {"passed_on": "relayed", "budget": "allowance"}
+STAND_INS = {"passed_on": "relayed", "budget": "allowance", "origin": "in_turn in_step"}
 
 
 class Atom(NamedTuple):
@@ -55,6 +71,7 @@ _OF_THE_RUN = (
     ),
     Atom(f"(and (> (sent p) 0) (> {_LAST_SENT} (id p)))", "p last sent an id better than its own"),
     Atom("(and (has_heard p) (> (last_heard p) (id p)))", "p last got an id better than its own"),
+    Atom("(> (sent p) p)", "p has sent more messages than its position"),
     Atom("(sent_election p max_id)", "p has sent the best candidate"),
     Atom("(sent_elected p max_id)", "p has sent the announcement"),
 )

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from enum import Enum
 from types import CodeType, FrameType, FunctionType, MemberDescriptorType, MethodType, NoneType
 
+from proofs.reading import sets
 from proofs.reading.symbols import Id
 from spec.protocol import Protocol
 
@@ -27,6 +28,7 @@ _PURE = (
     *(operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt),
     *(dataclasses.replace, typing.cast, typing.assert_never, typing.Any),
 )
+_BLIND_TO_MEMBERS = isinstance, super, dataclasses.replace
 _GENERATED = frozenset(f"__{name}__" for name in "init eq lt le gt ge hash repr setattr".split())  # noqa: SIM905
 _STATEMENTS = {
     (ast.Try, ast.TryStar, ast.With): "`try` and `with` could hide what is done with an id",
@@ -49,8 +51,8 @@ def is_trusted(frame: FrameType) -> bool:
 
 
 class Audit:
-    def __init__(self, protocol: object) -> None:
-        self._protocol = protocol
+    def __init__(self, protocol: object, has_sets: bool = False) -> None:
+        self._protocol, self._body = protocol, _BodyWithSets if has_sets else _Body
         self._seen: set[tuple[str, CodeType]] = set()
         self._trees: dict[str, ast.AST] = {}
 
@@ -65,7 +67,9 @@ class Audit:
         functions = [node for node in ast.walk(self._tree(frame)) if _is_source_of(node, code)]
         if not functions:
             return code.co_firstlineno, "its source is not in a file that can be read"
-        found = (each for node in functions for each in _Body(node, frame, self._protocol).faults())
+        found = (
+            each for node in functions for each in self._body(node, frame, self._protocol).faults()
+        )
         return min(found, default=None)
 
     def _tree(self, frame: FrameType) -> ast.AST:
@@ -194,3 +198,15 @@ class _Body:
         if dataclasses.is_dataclass(value):
             return all(self._is_inert(getattr(value, f.name)) for f in dataclasses.fields(value))
         return type(value).__name__ == "_tuplegetter" or any(value is pure for pure in _PURE)
+
+
+class _BodyWithSets(_Body):
+    def _parts(self, node: ast.AST) -> list[ast.AST]:
+        if isinstance(node, ast.Call) and sets.is_harmless_call(self._value(node.func), node):
+            return [*node.args]
+        return super()._parts(node)
+
+    def _fault(self, node: ast.AST) -> str | None:
+        value = self._value(node)
+        is_builtin = any(value is each for each in _PURE if each not in _BLIND_TO_MEMBERS)
+        return sets.ALLOWED if is_builtin or sets.could_walk_a_set(node) else super()._fault(node)

@@ -25,10 +25,10 @@ def _place(frame: FrameType, line: int | None) -> str:
 
 
 class Calls:
-    def __init__(self, protocol: Protocol[Any]) -> None:
+    def __init__(self, protocol: Protocol[Any], has_sets: bool = False) -> None:
         self.protocol = protocol
         self.place = type(protocol).__name__  # the line at which the last handler returned
-        self._audit = Audit(protocol)
+        self._audit = Audit(protocol, has_sets)
 
     def __call__(self, handler: str, *arguments: object) -> Any:
         outer_trace, collecting = sys.gettrace(), gc.isenabled()

@@ -30,7 +30,7 @@ def compare(
         if terms | {name: "me" for name in ids if ids[name] == me} != rules.initial:
             raise Unreadable(call.place, f"the initial state of process {me} is not the one read")
         for shape in states:
-            for order in orders(("x", "me", *shape.ids)):
+            for order in filter(shape.is_possible, orders(("x", "me", *shape.ids))):
                 ids = {name: scale(rank) for name, rank in order.items()}
                 me, x, state = ids["me"], ids["x"], shape.filled(ids.__getitem__)
                 before = handlers.local(me, state)
@@ -53,7 +53,7 @@ class _Concrete:
         self._protocol = call.protocol
 
     def local(self, me: int, state: object) -> Local:
-        return Local(*self._layout.split(view(self._protocol.status(me, state), state)))
+        return Local(*self._layout.split(view(self._protocol.status(me, state), state, me)))
 
     def agree(self, read: list[RuleOutcome], trigger: Trigger, me: int, state: Any, x: int) -> bool:
         try:

@@ -4,13 +4,14 @@ It begins with the initial state, and runs every handler on every shape of state
 that a handler has produced, until no new shape turns up.
 """
 
+import dataclasses
 from functools import partial
 from typing import Any, NamedTuple
 
 from proofs.reading.calls import Calls, Unreadable
 from proofs.reading.comparison import compare
 from proofs.reading.rules import Case, Guard, Rules, Trigger, merged, rule_name
-from proofs.reading.shapes import Layout, Shape, View, view
+from proofs.reading.shapes import Layout, Shape, View, sets_in, view
 from proofs.reading.symbols import Id, NegatedId, Path, Unsupported, every_path, name_of
 from spec.protocol import Either, Meaning, Protocol, Reaction, Send, Setup, Status, Write
 
@@ -57,18 +58,23 @@ class _Reader:
         self.states: list[Shape] = []
         self.messages: dict[Trigger, Shape] = {}
         self._shows_flag, self._smallest_wins = True, False
+        self._has_sets = False
         self._epoch: int | None = None
 
     def read(self) -> tuple[Rules, Layout]:
         me = Id("me", Path(("me",), []))
         self._require_plain_ring(me)
-        initial = self._view(me, self.call("initial", me, Setup()))
+        state = self.call("initial", me, Setup())
+        if dataclasses.is_dataclass(state) and sets_in(state):
+            self.call, self._has_sets = Calls(self.call.protocol, has_sets=True), True
+            me._path.may_hash = True
+        initial = self._view(me, state)
         found: list[_Found] = []
         done: list[tuple[Shape, Trigger]] = []
         while inputs := [pair for pair in self._inputs() if pair not in done]:
-            for state, trigger in inputs:
-                names = ("me", *state.ids) if trigger == "start" else ("x", "me", *state.ids)
-                found += filter(None, every_path(names, partial(self._follow, state, trigger)))
+            for shape, trigger in inputs:
+                names = ("me", *shape.ids) if trigger == "start" else ("x", "me", *shape.ids)
+                found += filter(None, every_path(names, partial(self._follow, shape, trigger)))
             done += inputs
         layout = Layout([initial, *(seen for each in found for seen in (each.before, each.after))])
         known = [rule_name(str(name)) for name in self.call.protocol.rules]
@@ -95,6 +101,7 @@ class _Reader:
         self._smallest_wins = type(merit) is NegatedId
 
     def _follow(self, shape: Shape, trigger: Trigger, path: Path) -> _Found | None:
+        path.may_hash = self._has_sets
         me, state = Id("me", path), shape.filled(lambda name: Id(name, path))
         before = self._view(me, state)
         if trigger != "start":
@@ -119,7 +126,7 @@ class _Reader:
         return _Found(path, trigger, rule_name(reaction.rule), before, after, sends, place)
 
     def _view(self, me: Id, state: object) -> View:
-        shape = Shape.of(state)
+        shape = Shape.of(state, me if self._has_sets else None)
         if shape not in self.states:
             self._admit(shape)
         if self.call("timers", me, state) != () or self.call("heartbeat", me, state) is not None:
@@ -132,12 +139,16 @@ class _Reader:
         if name_of(status.epoch) or status.epoch != self._epoch:
             raise Unsupported("it moves between epochs, and the proofs are about a single election")
         self._shows_flag &= status.participant is not None
-        return view(status, state)
+        return view(status, state, me)
 
     def _admit(self, shape: Shape) -> None:
         self.states.append(shape)
         first = self.states[0]
-        if shape.kind is not first.kind or len(shape.fields) != len(first.fields):
+        if (
+            shape.kind is not first.kind
+            or len(shape.fields) != len(first.fields)
+            or shape.sets != first.sets
+        ):
             raise Unsupported("it makes a state of another type than the initial one")
         if len(shape.ids) > MAX_IDS_IN_A_STATE:
             raise Unsupported(f"it makes a state that holds more than {MAX_IDS_IN_A_STATE} ids")

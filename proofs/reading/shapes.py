@@ -7,6 +7,7 @@ from types import NoneType
 from typing import Any, NamedTuple, TypeAlias
 
 from proofs.reading.rules import StateField, identifier, text_of
+from proofs.reading.sets import IdSet, set_with, summary
 from proofs.reading.symbols import Id, Unsupported
 from spec.protocol import Status
 
@@ -21,6 +22,24 @@ def _fields(value: Any) -> dict[str, Any]:
     if kind is tuple:
         return {str(index): item for index, item in enumerate(value)}
     return {"value": value}
+
+
+def sets_in(state: object) -> tuple[str, ...]:
+    return tuple(name for name, x in _fields(state).items() if type(x) in (frozenset, IdSet))
+
+
+def _parts_of(name: str) -> tuple[str, str]:
+    return f"{name}_has_me", f"{name}_largest_other"
+
+
+def _summarised(state: object, me: object) -> dict[str, Any]:
+    """The fields, with two in place of each set."""
+    fields = _fields(state)
+    for name in sets_in(state):
+        if not fields.keys().isdisjoint(_parts_of(name)):
+            raise Unsupported(f"a field's name is needed for the set `{name}`: rename it")
+        fields |= zip(_parts_of(name), summary(fields.pop(name), me), strict=True)
+    return fields
 
 
 def _variable(field: str) -> str:
@@ -50,13 +69,17 @@ def _label(value: object) -> str:
 class Shape(NamedTuple):
     kind: type
     fields: tuple[tuple[str, str, Any], ...]  # name, label, and the value unless it is an id
+    sets: tuple[str, ...]
 
     @classmethod
-    def of(cls, value: object) -> "Shape":
-        fields = _fields(value).items()
-        return cls(
-            type(value), tuple((k, _label(v), None if type(v) is Id else v) for k, v in fields)
-        )
+    def of(cls, value: object, me: Id | None = None) -> "Shape":
+        """With `me`, of a state that may hold sets."""
+        fields = (_fields(value) if me is None else _summarised(value, me)).items()
+        labelled = tuple((k, _label(v), None if type(v) is Id else v) for k, v in fields)
+        return cls(type(value), labelled, sets_in(value))
+
+    def is_possible(self, ids: Mapping[str, int]) -> bool:
+        return all(ids.get(_variable(_parts_of(name)[1])) != ids["me"] for name in self.sets)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -64,6 +87,9 @@ class Shape(NamedTuple):
 
     def filled(self, id_for: Callable[[str], object]) -> Any:
         values = {k: id_for(_variable(k)) if label == ID else v for k, label, v in self.fields}
+        for name in self.sets:
+            has_me, largest_other = map(values.pop, _parts_of(name))
+            values[name] = set_with(bool(has_me), largest_other, id_for("me"))
         if not dataclasses.is_dataclass(self.kind):
             return tuple(values.values()) if self.kind is tuple else values["value"]
         made: object = object.__new__(self.kind)  # a constructor might change what it is given
@@ -72,8 +98,8 @@ class Shape(NamedTuple):
         return made
 
 
-def view(status: Status, state: object) -> View:
-    own = {_variable(name): value for name, value in _fields(state).items()}
+def view(status: Status, state: object, me: object) -> View:
+    own = {_variable(name): value for name, value in _summarised(state, me).items()}
     return {"participant": bool(status.participant), "leader": status.leader} | own
 
 

@@ -36,6 +36,7 @@ class Path:
         self.names = names
         self.choices = choices
         self.forks = 0
+        self.may_hash = False  # it may where the audit has ruled out that a set's order shows
         self.comparisons: dict[tuple[str, str], Signs] = {}
         self._orders = orders(names)
 
@@ -105,10 +106,16 @@ class Id:
 
     __lt__, __le__, __eq__ = _comparison(-1), _comparison(-1, 0), _comparison(0)
     __gt__, __ge__, __ne__ = _comparison(1), _comparison(0, 1), _comparison(-1, 1)
-    __hash__ = _refusal("hashes an id, as a set, a dict or a cache does")
     __bool__ = _refusal("takes an id as true or false (0 is an id too: write `is None`)")
     __str__ = __repr__ = __format__ = _refusal("turns an id into text")
     __getattr__ = _refusal("reads an attribute of an id")
+
+    def __hash__(self) -> int:
+        return (
+            0
+            if self._path.may_hash
+            else _refusal("hashes an id, as a set, a dict or a cache does")()
+        )
 
     def __neg__(self) -> "Id":
         return (NegatedId if type(self) is Id else Id)(self._name, self._path)

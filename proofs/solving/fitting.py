@@ -14,7 +14,7 @@ from proofs.invariants.theorems import (
 )
 from proofs.invariants.theory import Theory
 from proofs.reading.rules import Rules
-from proofs.solving.inferring import hints, infer
+from proofs.solving.inferring import SIZES, hints, infer
 from proofs.solving.prover import Proof, prove_rules
 from spec.properties import TERMINATION
 
@@ -27,13 +27,36 @@ def prove_from_guesses(
     seed: int,
 ) -> Proof:
     """`guesses` has the candidates for each model, by its name."""
+    proofs = []
+    for size in SIZES:
+        proofs.append(proof := _inferred(rules, models, theorems, guesses, seed, size))
+        was_misled = any(lemma.failures for lemma in proof.lemmas.values())
+        if not was_misled or _theorems_proved(proof) == len(proof.findings):
+            break
+    return max(proofs, key=_theorems_proved)
+
+
+def _theorems_proved(proof: Proof) -> int:
+    return sum(bool(each.script) for each in proof.findings.values())
+
+
+def _inferred(
+    rules: Rules,
+    models: Sequence[Links],
+    theorems: Sequence[Theorem],
+    guesses: Mapping[str, Sequence[Clause]],
+    seed: int,
+    size: int,
+) -> Proof:
     fitted: list[Links] = []
     uses, left = defaultdict[str, list[str]](list), list(theorems)
     for links in models:
         reach = [each.name for each in (*fitted, links)]
         open_ones = [each for each in left if each.links.name in reach]
         claims = list(dict.fromkeys(claim for each in open_ones for claim in each.claims))
-        invariant, used = infer(Theory(rules, links), guesses.get(links.name, ()), claims, seed)
+        invariant, used = infer(
+            Theory(rules, links), guesses.get(links.name, ()), claims, seed, size
+        )
         fitted.append(links._replace(invariant=invariant))
         for name, clauses in used.items():
             uses[name] += clauses
@@ -84,7 +107,7 @@ def prove_from_own(
 
 def _proved(proof: Proof) -> int:
     clauses = {each.name for lemma in proof.lemmas.values() for each in lemma.clauses}
-    return len(clauses) + sum(bool(each.script) for each in proof.findings.values())
+    return len(clauses) + _theorems_proved(proof)
 
 
 def _with_hints(

@@ -18,7 +18,7 @@ from proofs.solving.states import Evaluator, TheoryState
 
 Follows: TypeAlias = Callable[[Sequence[str]], bool]  # from the clauses with these names
 
-_SIZE = 3
+SIZES = 3, 4  # of the small rings. The larger is slower, and misleads less
 _GLANCE = BRIEF_EFFORT // 3  # so the prover, which tries harder, will succeed too
 _FEW = 6
 _MOST_CANDIDATES = 1500
@@ -38,24 +38,32 @@ class Questions:
     """Which clauses does an obligation need? On small rings, a switch says if one is assumed."""
 
     def __init__(
-        self, theory: Theory, clauses: Sequence[Clause], claims: Iterable[Clause], seed: int
+        self,
+        theory: Theory,
+        clauses: Sequence[Clause],
+        claims: Iterable[Clause],
+        seed: int,
+        size: int,
     ) -> None:
         self._theory, self.clauses = theory, {each.name: each for each in clauses}
-        self._seed = seed
+        self._seed, self._size = seed, size
         goals = [Obligation(each, "step", None, tuple(clauses)) for each in clauses]
         goals += [Obligation(each, each.moment) for each in claims]
         goals += [Obligation(each, "initial") for each in theory.initial]
-        self._script = Script(theory, goals, _SIZE, or_smaller=True)
+        self._script = Script(theory, goals, size, or_smaller=True)
         self._solver = Z3(10 * FULL_EFFORT, seed, is_ground=True)
         switches = (
-            f"(declare-const on.{x.name} Bool)(assert (=> on.{x.name} {_everywhere(x)}))"
+            f"(declare-const on.{x.name} Bool)(assert (=> on.{x.name} {self._everywhere(x)}))"
             for x in clauses
         )
         self._solver.ask(self._script.preamble() + "".join(switches))
 
+    def _everywhere(self, clause: Clause, suffix: str = "") -> str:
+        return spelled_out(clause.name + suffix, clause.variables, self._size)
+
     def keep_the_inductive(self) -> None:
         """Drops clauses that fail at first or across a step, until none does."""
-        at_first = all_of(map(_everywhere, self._theory.initial))
+        at_first = all_of(map(self._everywhere, self._theory.initial))
         fired = any_of(f"rule.{rule}" for rule in self._theory.rules.names)
         for setting, suffix in (at_first, ""), (f"(and step {fired})", ".next"):
             while broken := self._broken(setting, suffix):
@@ -67,7 +75,7 @@ class Questions:
         broken = set()
         if self._solver.check(question, _switches(self.clauses if suffix else ())) == "sat":
             asked = (
-                f"(eval (and {at_one[x.name]} {_everywhere(x, suffix)}) :completion true)"
+                f"(eval (and {at_one[x.name]} {self._everywhere(x, suffix)}) :completion true)"
                 for x in self.clauses.values()
             )
             values = self._solver.ask("".join(asked)).split()
@@ -99,8 +107,13 @@ class Questions:
 
     @contextmanager
     def _asking(self, each: Obligation) -> Iterator[None]:
-        at_first = list(map(_everywhere, self._theory.initial))
-        settings = {"initial": at_first, "step": ["step"], "end": [_everywhere(QUIET)], "state": []}
+        at_first = list(map(self._everywhere, self._theory.initial))
+        settings = {
+            "initial": at_first,
+            "step": ["step"],
+            "end": [self._everywhere(QUIET)],
+            "state": [],
+        }
         question = all_of([*settings[each.moment], *self._script.question(each)])
         self._solver.ask(f"(push 1)(assert {question})")
         yield
@@ -144,22 +157,18 @@ def _switches(names: Iterable[str]) -> list[str]:
     return [f"on.{name}" for name in names]
 
 
-def _everywhere(clause: Clause, suffix: str = "") -> str:
-    return spelled_out(clause.name + suffix, clause.variables, _SIZE)
-
-
 def infer(
-    theory: Theory, guesses: Sequence[Clause], claims: Sequence[Clause], seed: int
+    theory: Theory, guesses: Sequence[Clause], claims: Sequence[Clause], seed: int, size: int
 ) -> tuple[tuple[Clause, ...], dict[str, list[str]]]:
     """An invariant, and the clauses that each claim uses, of those that seem to follow from it."""
-    questions = Questions(theory, guesses, claims, seed)
+    questions = Questions(theory, guesses, claims, seed, size)
     questions.keep_the_inductive()
     chosen: list[str] = []
 
     def uses(clause: Clause) -> list[str] | None:
         # A ring of three hides what is needed to count, so a clause's own hints are kept.
         named = (x if x in questions.clauses else STAND_INS.get(x, x) for x in clause.uses.split())
-        hints = [name for name in named if name in questions.clauses]
+        hints = [name for name in " ".join(named).split() if name in questions.clauses]
         itself = [clause.name] * (clause.name in questions.clauses)
         if (more := questions.needs(clause, [*itself, *hints], chosen)) is None:
             return None
@@ -184,7 +193,7 @@ def hints(
     names = [each.name for each in clauses]
     found = {each.name: names for each in (*clauses, *claims)}
     if len(clauses) > _FEW:
-        questions = Questions(theory, clauses, claims, seed)
+        questions = Questions(theory, clauses, claims, seed, SIZES[0])
         for each in (*clauses, *claims):
             itself = [each.name] * (each in clauses)
             if (more := questions.needs(each, itself, [])) is not None:

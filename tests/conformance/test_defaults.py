@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from checker import conform
+from checker.conformance.marks import marks
 from checker.conformance.settings import Settings
 from checker.report.conformance import as_text, report
 from tests.conformance import edits as e
@@ -47,6 +48,8 @@ def test_the_best_node_is_also_dead(edited, protocol, changes):
     assert found.verdict == "violated"
     assert "holds with --dead none" in repr(found)
     assert conform(node, protocol=protocol, dead="none")
+    if protocol == "bully":  # the dead one is a wrong leader
+        assert max(each.part for each in marks(found, found.usual_points)) == 0.25
 
 
 def test_start_eventually_comes_whatever_the_status(edited):

@@ -1,14 +1,17 @@
 """Invariants that `prove` finds by itself. The benchmarks have the other right edits."""
 
+import inspect
 import random
 
 import pytest
 
 from checker import check, prove
 from checker.proving.attempts import Attempts
+from model.files.protocol_loader import load_protocol
 from model.scenario import Scenario
+from proofs.reading.calls import Unreadable
 from proofs.reading.reader import read_rules
-from spec import ChangRoberts, Elected, Election, Reaction, State
+from spec import ChangRoberts, Elected, Election, Reaction, State, lelann
 from spec.protocol import STANDARD_PROPERTIES
 from tests.proofs.right_edits import SmallestByMerit, StandsFirst
 
@@ -40,6 +43,30 @@ def test_one_epoch_is_one_election():
     result = prove("epochs", channel="unordered")
     assert proved(result) >= {"uniqueness", "maximality"}
     assert "within epoch 1" in result.scope
+
+
+def test_lelann_is_safe():
+    result = prove("lelann", skip="termination,agreement,flag-reset")
+    assert proved(result) == {"max-never-suppressed", "uniqueness", "maximality"}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "min(seen)",
+        "max(seen, key=lambda x: -x)",
+        "[x for x in seen][0]",
+        "me if len(seen) > 2 else max(seen)",
+        "me if max(seen) in state.seen else max(seen)",
+        "me if message.id in frozenset(seen) else max(seen)",
+        "{me, message.id}.pop()",
+        "me if state.seen == {me} else max(seen)",
+    ],
+)
+def test_no_other_use_of_a_set_is_read(ring_file, use):
+    source = inspect.getsource(lelann).replace("max(seen)", use)
+    with pytest.raises(Unreadable, match="with a set of ids"):
+        read_rules(load_protocol(ring_file(source)))
 
 
 def test_a_bound_that_does_not_fit_is_not_held_against_a_protocol():

@@ -83,6 +83,8 @@ def test_nothing_is_earned_by_assuming(saved, text):
         ("w = ring.after(p)\nif w == 0:\n    return p == ring.n - 1\nreturn w == p + 1", "holds"),
         ("return 0 <= ring.delivered(p) <= ring.sent(p)", "holds"),
         ("return ring.sent(p) <= 2", "violated"),
+        ("return -p <= 0 and p > -1", "holds"),
+        ("return origin(ring, p, ring.id(p))", "holds"),
     ],
 )
 def test_a_clause_means_what_its_python_does(saved, body, verdict):
@@ -99,6 +101,7 @@ def test_a_clause_means_what_its_python_does(saved, body, verdict):
         (clause("return ring.leader(p)"), "is an id. Compare it"),
         (clause("return True", "p, q"), "a clause takes `ring`"),
         (clause("return mine(ring, p)"), "calls itself"),
+        (EXAMPLE + clause("return not origin(ring, p, ring.id(p))"), "may return nothing"),
         (clause("return ("), "line 4"),
         (clause("return True") * 2, "two functions are called mine"),
         ("def forgotten(ring): return True", "Put @invariant above it"),

@@ -123,7 +123,15 @@ def test_what_comes_after_a_sleep_is_seen(described):
 
     assert "uniqueness" in outcome(SAYS.replace("{id}", "{me}")).findings
     assert list(outcome("1 / 0").warnings) == ["crash"]
-    assert outcome("print('I am the leader')").verdict == "inconclusive"
+    assert outcome("print('state=LEADER')").verdict == "inconclusive"
+
+
+def test_the_last_word_counts_and_an_unread_one_is_no_silence(described):
+    anything = r"is (?P<id>\d+)", r"is (?P<id>\w+)"
+    forgets = described(SAYS, f"{SAYS}; print('The leader is None')", toml=anything)
+    assert "agreement" in check(forgets, n=None, ring="10,9").findings
+    other_words = described(SAYS, f"{SAYS} if id == me else print('New leader:', id)")
+    assert check(other_words, n=None, ring="10,9").verdict == "inconclusive"
 
 
 def test_a_full_stop_and_types_that_are_bytes(described):
