@@ -9,11 +9,18 @@ from checker.collector import without_collection
 from checker.validation.description import Reading, read_description
 from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
-from checker.validation.habits import first_run, last_run, unlogged_receipts, with_receipts
+from checker.validation.habits import (
+    ANY_NUMBER,
+    first_run,
+    last_run,
+    unlogged_receipts,
+    with_receipts,
+    with_receipts_first,
+)
 from checker.validation.ids import as_written, read_ring
 from checker.validation.interleaving import Interleaving
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs, NodeLog
-from checker.validation.outcome import judge_outcome, states_leader
+from checker.validation.outcome import judge_outcome, states_leader, unconfirmed
 from checker.validation.reading import files_left_out, log_files, read_logs
 from checker.validation.recorded.checking import check_own_logs
 from checker.validation.recorded.recognising import is_storage, recognise
@@ -115,7 +122,10 @@ def _validate(
             f"{logs.torn[0]} breaks off, so the logs are not complete. Mend the line, or "
             "leave out --ending complete."
         )
-    ending = "cut" if logs.torn else ending
+    absent = [id for id in ring if id not in logs.nodes and id not in logs.silent]
+    # The run may have come to its end, but without a node's log these logs have not.
+    lacks_a_log = bool(absent) and ending == "complete"
+    ending = "cut" if logs.torn else "unknown" if lacks_a_log else ending
 
     def judged(found: Validation) -> Validation:
         return _with_properties(replace(found, skip=skip), handlers, ending)
@@ -124,14 +134,64 @@ def _validate(
     if result.status == "wrong" and not result.properties:
         _refuse_a_second_run(logs, ring, handlers, channel)
         _refuse_a_fresh_start(logs, ring, handlers, channel)
-    if result.status in ("wrong", "unfinished") and ending != "cut" and channel == "fifo":
-        kinder = _with_receipts_left_out(logs, result, handlers, judged)
-        if kinder is None and not strict:
-            kinder = _by_outcome(logs, result, handlers)
-        if kinder is None and not strict:
-            kinder = _by_outcome_with_gaps(logs, result, handlers)
-        result = result if kinder is None else kinder
+    result = _allowing_for_habits(logs, result, handlers, judged, ending, strict)
+    if result.status == "wrong" and (early := with_receipts_first(logs)):
+        mended = judged(_explain(early[0], ring, handlers, channel, ending))
+        mended = _allowing_for_habits(early[0], mended, handlers, judged, ending, strict)
+        if mended.status != "wrong":
+            reason = (
+                f"the receipt at {logs.place(early[1])} is logged after what it should cause. "
+                "Either the node acts too soon, or it logs late. Log each receipt first"
+            )
+            result = _left_open(result, reason)
+    if lacks_a_log and result.status == "unfinished":
+        result = _left_open(result, f"there is no log of node {absent[0]}", absent[0])
+    result = _minding_the_silent(logs, result)
     result.notes.extend([*_notes(logs), *_hints(logs, result, ending)])
+    return result
+
+
+def _left_open(result: Validation, reason: str, node: int | None = None) -> Validation:
+    finding = LogFinding("unfinished", UNLOGGED, reason, node)
+    return replace(result, status="unfinished", finding=finding, leader=None, properties={})
+
+
+def _allowing_for_habits(
+    logs: Logs,
+    result: Validation,
+    handlers: Handlers,
+    judged: Callable[[Validation], Validation],
+    ending: Ending,
+    strict: bool,
+) -> Validation:
+    """Receipts that are left out and other rules are no faults in themselves."""
+    if result.status not in ("wrong", "unfinished") or result.channel != "fifo":
+        return result
+    kinder = None
+    if ending != "cut" or result.status == "wrong":
+        kinder = _with_receipts_left_out(logs, result, handlers, judged)
+    if kinder is None and not strict:
+        kinder = _by_outcome(logs, result, handlers)
+    if kinder is None and not strict:
+        kinder = _by_outcome_with_gaps(logs, result, handlers)
+    if kinder is not None and kinder.status == "complete" and ending == "cut":
+        return _left_open(result, "the outcome is right so far, but the logs are cut")
+    return result if kinder is None else kinder
+
+
+def _minding_the_silent(logs: Logs, result: Validation) -> Validation:
+    """The rules say what a node should conclude. Only its log says that it did."""
+    if result.status != "complete" or not isinstance(result.leader, int):
+        return result
+    nodes = [logs.node(id) for id in result.ring]
+    if result.run and not result.deviation:  # under some rules, not all are told
+        status = result.protocol.status
+        nodes = [x.log for x in result.run.nodes if status(x.log.id, x.state).leader is not None]
+    if doubt := unconfirmed(result.leader, nodes):
+        return _left_open(result, f"node {doubt[0]} {doubt[1]}", doubt[0])
+    if not result.deviation and (mute := [x.id for x in nodes if not states_leader(x)]):
+        who = f"node {mute[0]}" if len(mute) == 1 else f"{len(mute):,} nodes"
+        result.notes.append(f"No leader is logged by {who}, so it is assumed from the messages.")
     return result
 
 
@@ -169,12 +229,13 @@ def _with_receipts_left_out(
 ) -> Validation | None:
     """A whole run, had some receipts been logged. It holds only if the logs show the outcome."""
     ring = result.ring
-    if not (gaps := _gaps(logs, ring, others=1)):
+    if not (gaps := _gaps(logs, ring, ANY_NUMBER)):
         return None
     mended = judged(_explain(logs, ring, handlers, "fifo", "unknown", gaps))
     if mended.status != "complete" or mended.run is None:
         return None
     shown, said = all(map(states_leader, logs.nodes.values())), []
+    shown &= gaps == _gaps(logs, ring, others=1)
     for node in mended.run.nodes:
         receipts = [step for step in node.steps if step[0] is not None]
         for message, *_ in (receipts[index] for index in sorted(gaps.get(node.log.id, ()))):
@@ -187,7 +248,7 @@ def _with_receipts_left_out(
     if result.status == "unfinished":
         return None
     reason += ". If that did arrive, the run is right. To show it, log each receipt"
-    return replace(result, status="unfinished", finding=LogFinding("unfinished", UNLOGGED, reason))
+    return _left_open(result, reason)
 
 
 def _right_outcome(
@@ -207,21 +268,22 @@ def _right_outcome(
 
 
 def _by_outcome_with_gaps(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:
-    """Other rules and a receipt left out: the run may be right, and the logs cannot show it."""
+    """Other rules and receipts left out: the run may be right, and the logs cannot show it."""
     ring = result.ring
-    if not (gaps := _gaps(logs, ring, others=1)) or type(handlers.protocol) is not ChangRoberts:
+    if type(handlers.protocol) is not ChangRoberts or result.status != "wrong":
         return None
-    inputs = {id: logs.node(ring[index - 1]).sends() for index, id in enumerate(ring)}
-    nodes = [with_receipts(logs.node(id), inputs[id], gaps.get(id, frozenset())) for id in ring]
-    if _right_outcome(logs, nodes, result, handlers) is None:
+    nodes = [
+        with_receipts(logs.node(id), logs.node(ring[index - 1]).sends())
+        for index, id in enumerate(ring)
+    ]
+    id = next((x.id for x in nodes if len(x.events) > len(logs.node(x.id).events)), None)
+    if id is None or _right_outcome(logs, nodes, result, handlers) is None:
         return None
-    id = next(iter(gaps))
     reason = (
-        f"the rules are not the standard ones, and node {id} logs no receipt of "
-        f"{show(inputs[id][min(gaps[id])])}. To show that the outcome is right, log each receipt"
+        f"the rules are not the standard ones, and node {id} does not log all that it receives. "
+        "To show that the outcome is right, log each receipt"
     )
-    finding = LogFinding("unfinished", UNLOGGED, reason)
-    return replace(result, status="unfinished", finding=finding, properties={})
+    return _left_open(result, reason, id)
 
 
 def _by_outcome(logs: Logs, result: Validation, handlers: Handlers) -> Validation | None:

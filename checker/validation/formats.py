@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,6 +26,7 @@ MAX_LINE = 1_000_000
 _HEAD_LINES = 200  # the format must show within these
 _SEPARATORS = ",;\t|"
 _LETTER = re.compile(r"[A-Za-z\x80-\U0010ffff]")
+_LETTER_OR_DIGIT = re.compile(r"[0-9A-Za-z\x80-\U0010ffff]")
 _NO_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 _MOST_REMEMBERED = 10_000
 _MOST_ON_A_LINE = 1000
@@ -84,7 +87,12 @@ def _json_lines(
     parse = msgspec.json.Decoder(dict[str, Any]).decode
     for number, line in enumerate(lines, 1):
         try:
-            yield number, parse(line)
+            record = parse(line)
+            # The parser keeps only the last of two equal names. Counting them is cheap.
+            spare = line.count('":') - len(record)
+            if spare and spare != sum([len(x) for x in record.values() if type(x) is dict]):
+                _note_repeated_names(Place(path, number), line, logs)
+            yield number, record
             continue
         except (msgspec.DecodeError, RecursionError):
             # An array with one object a line is as good, and so are logs joined with their BOMs.
@@ -102,7 +110,21 @@ def _json_lines(
                 ) from error
             logs.torn.append(Place(path, number))
         else:
+            if bare.count('":') != sum(map(len, found)):
+                _note_repeated_names(Place(path, number), f"[{bare}]", logs)
             yield from ((number, record) for record in found)
+
+
+def _note_repeated_names(place: Place, text: str, logs: ReadLogs) -> None:
+    def compare(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        kept = dict(pairs)
+        for name, value in pairs:
+            if value != kept[name]:
+                logs.unread.repeated(place, name)
+        return kept
+
+    with suppress(ValueError, RecursionError):  # the line has been parsed once already
+        json.loads(text, object_pairs_hook=compare)
 
 
 def _rows(
@@ -136,9 +158,11 @@ def _matches(
             for pattern in patterns:
                 if (match := pattern.search(text, start, end)) and match[0]:
                     found.append(match)
-                    for rest in ((start, match.start()), (match.end(), end)):
-                        if _LETTER.search(text, *rest):
-                            left.append(rest)
+                    # Bare numbers before a match are a clock. After it, they may be a value.
+                    if _LETTER.search(text, start, match.start()):
+                        left.append((start, match.start()))
+                    if _LETTER_OR_DIGIT.search(text, match.end(), end):
+                        left.append((match.end(), end))
                     break
             else:
                 part = text[start:end]

@@ -1,11 +1,14 @@
-"""Ways of logging that make a right run look wrong: a receipt left out, a second run appended."""
+"""Ways of logging that make a right run look wrong: receipts late or left out, a second run."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs, NodeLog
 from spec.protocol import Elected, Election, Message
+
+ANY_NUMBER = sys.maxsize
 
 
 def unlogged_receipts(log: NodeLog, inputs: Sequence[Message], others: int) -> frozenset[int]:
@@ -21,23 +24,62 @@ def unlogged_receipts(log: NodeLog, inputs: Sequence[Message], others: int) -> f
     return frozenset(gaps if logged and found == len(logged) and foreign <= others else ())
 
 
-def with_receipts(log: NodeLog, inputs: Sequence[Message], gaps: frozenset[int]) -> NodeLog:
+def with_receipts(log: NodeLog, inputs: Sequence[Any]) -> NodeLog:
     """A copy that has each missing receipt just before the first event that needs it."""
+    gaps = unlogged_receipts(log, inputs, ANY_NUMBER) if log.has(RECEIVE) else range(len(inputs))
+    first = {message: index for index, message in reversed(list(enumerate(inputs)))}
     whole, taken = NodeLog(log.id), 0
     for kind, value in log.events:
-        while taken in gaps and (kind is RECEIVE or _needs(log.id, kind, value, inputs[taken])):
+        cause = _cause(log.id, kind, value)
+        if type(cause) is Elected and cause not in first:  # some rules announce nothing
+            cause = Election(cause.id)
+        while taken in gaps and (kind is RECEIVE or taken <= first.get(cause, -1)):
             whole.events.append((RECEIVE, inputs[taken]))
             taken += 1
         whole.events.append((kind, value))
         taken += kind is RECEIVE
+    # Candidates may be dropped in silence, but news of a leader must have left some mark.
+    sends_only = not log.has(RECEIVE)
+    while taken in gaps and (
+        type(inputs[taken]) is Election or (sends_only and first[inputs[taken]] < taken)
+    ):
+        whole.events.append((RECEIVE, inputs[taken]))
+        taken += 1
     return whole
 
 
-def _needs(me: int, kind: str, value: Any, message: Any) -> bool:
-    names_it = (kind, value) in ((LEADER, message.id), (SEND, Elected(message.id)))
-    if message.id == me:
-        return names_it and type(message) is Election
-    return (kind, value) == (SEND, message) or (names_it and type(message) is Elected)
+def _cause(me: int, kind: str, value: Any) -> Message:
+    """The message whose receipt leads to an event, or None if it needs none."""
+    if kind is SEND and type(value) is Election:
+        return None if value.id == me else value
+    if kind is LEADER or (kind is SEND and type(value) is Elected):
+        leader = value if kind is LEADER else value.id
+        return Election(me) if leader == me else Elected(leader)
+    return None
+
+
+def with_receipts_first(logs: Logs) -> tuple[Logs, int] | None:
+    """If receipts are logged after what they cause: the logs with them before, and one's place."""
+    mended, moved = replace(logs, nodes={}), []
+    for id, log in logs.nodes.items():
+        order: list[int] = []
+        effects: dict[Message, int] = {}  # where in `order`, since the last receipt
+        received = set()
+        for index, (kind, value) in enumerate(log.events):
+            at = len(order)
+            if kind is not RECEIVE:
+                effects.setdefault(_cause(id, kind, value), at)
+            elif type(value) in (Election, Elected):
+                if value in effects and value not in received:
+                    at = effects[value]
+                    moved.append(log.places[index])
+                received.add(value)
+                effects.clear()
+            order.insert(at, index)
+        part = mended.node(id)
+        part.events, part.exit = [log.events[index] for index in order], log.exit
+        part.places.extend(log.places[index] for index in order)
+    return (mended, min(moved)) if moved else None
 
 
 def last_run(logs: Logs) -> tuple[Logs, int] | None:

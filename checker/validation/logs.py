@@ -26,7 +26,7 @@ class Place(NamedTuple):
 class NodeLog:
     """One node's events, in its own order."""
 
-    __slots__ = ("events", "exit", "id", "leaderless", "places")
+    __slots__ = ("disclaims", "events", "exit", "id", "leaderless", "places")
 
     def __init__(self, id: int) -> None:
         self.id = id
@@ -34,6 +34,7 @@ class NodeLog:
         self.places = array("Q")  # of each event, as `Logs.pack` gives it
         self.exit: int | None = None  # the place where it ended of its own accord
         self.leaderless: int | None = None  # the place of its last word on the leader, if "none"
+        self.disclaims = 0  # the last place where it says that it does not lead
 
     def has(self, kind: str) -> bool:
         return kind in map(itemgetter(0), self.events)

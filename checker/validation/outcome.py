@@ -14,6 +14,21 @@ def states_leader(log: NodeLog) -> bool:
     return any(kind is LEADER and value is not None for kind, value in log.events)
 
 
+def unconfirmed(leader: int, nodes: Sequence[NodeLog]) -> tuple[int, str] | None:
+    """A node whose own words do not bear out the leader that the messages elect, and why."""
+    speaker = next((x.id for x in nodes if x.id != leader and states_leader(x)), None)
+    for node in nodes:
+        back = range(len(node.events) - 1, -1, -1)
+        last = next((index for index in back if node.events[index][0] is LEADER), None)
+        if node.id == leader and node.disclaims > (0 if last is None else node.places[last]):
+            return node.id, "wins by the messages, but its last word is that it does not lead"
+        if last is not None and node.events[last][1] is None:
+            return node.id, "logs that it has no leader, and names none after that"
+        if last is None and node.id != leader and speaker is not None:
+            return node.id, f"never names its leader, though node {speaker} does"
+    return None
+
+
 def judge_outcome(system: System, nodes: Sequence[NodeLog]) -> RunJudgement | None:
     """Asks the judge about the leaders that the nodes name, or else are told.
 

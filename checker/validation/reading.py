@@ -236,7 +236,7 @@ class _LogReader:
                     self._unknown_fields(shape, record, place)
                 if shape.doubled:
                     self._second_values(node, shape, record, place)
-                if kind in _MILESTONES:
+                if kind in _MILESTONES or (kind is LEADER and _disclaims(shape.fields(record))):
                     self._milestone(node, kind, shape, record, place)
                     continue
                 if (event := self._event(shape, record, kind, place)) is None:
@@ -343,7 +343,9 @@ class _LogReader:
             node.leaderless = None
             return
         fields = shape.fields(record)
-        if "leader" not in fields or str(fields["leader"]).lower() == "false":
+        if _disclaims(fields):
+            node.disclaims = place
+        if "leader" not in fields or _disclaims(fields):
             # The line may have been written before the step, so only the last of these counts.
             if any(record[name] is None for name in shape.columns["leader"]):
                 node.leaderless = place
@@ -420,10 +422,12 @@ class _LogReader:
             if not is_own and record[name] not in (None, ""):
                 self.logs.unread.word(self.logs.place(place), "field", name, LEADER)
         if shape.names_leader and (kind != BOOT or "leader" in fields):
-            if str(fields.get("leader")).lower() != "false":
+            if not _disclaims(fields):
                 self._take_leader(node, self._leader(fields.get("leader")), place)
             elif (LEADER, node.id) in node.events or (LEADER, ITSELF) in node.events:
                 self._take_leader(node, None, place)
+            else:
+                node.disclaims = place
         if kind == EXIT and node.exit is None:
             node.exit = place
         if kind != BOOT or record.get("format") != own_format.FORMAT:
@@ -484,6 +488,10 @@ class _LogReader:
             self._remark(fields["message"], place, _SENDING_WORDS | {str(fields["type"]).lower()})
         message = self.vocabulary.message(fields)
         return None if message is None else (kind, message)
+
+
+def _disclaims(fields: dict[str, Any]) -> bool:
+    return str(fields.get("leader")).lower() == "false"
 
 
 def _has_id(type_text: object) -> bool:

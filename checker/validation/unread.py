@@ -84,6 +84,12 @@ class Unread:
         example = f"the {sort} `{word[:40]}`"
         self.add(example, UnreadShape(str(place), example, remedies, int(is_line), is_line))
 
+    def repeated(self, place: Place, name: str) -> None:
+        """A name that one JSON object has twice, with different values."""
+        if self._vocabulary.columns([name]):
+            example = f"the first of two values of `{name[:40]}`"
+            self.add(example, UnreadShape(str(place), example, ["log each field once"], 1, True))
+
     def add(self, key: str, shape: UnreadShape) -> None:
         if key not in self.shapes and len(self.shapes) >= _MOST_SHAPES:
             key, shape.example = "", "lines of yet other shapes"
