@@ -59,6 +59,7 @@ def test_each_file_is_used_and_all_other_code_runs(page):
 
 def test_the_guides_cover_the_whole_interface():
     derived = {"defines", "guards_resource", "names_peers"}
+    for_proofs = {"invariant", "proves"}
     only_for_types = {
         "InputError",
         "ProtocolError",
@@ -68,6 +69,6 @@ def test_the_guides_cover_the_whole_interface():
         "Side",
         "StepTaken",
     }
-    names = {*vars(Protocol), *spec.__all__} - derived - only_for_types
+    names = {*vars(Protocol), *spec.__all__} - derived - only_for_types - for_proofs
     text = "".join(PAGES.values())
     assert {x for x in names if x[0] != "_" and not re.search(rf"[`@( ]{x}[`(.,]", text)} == set()
