@@ -10,7 +10,7 @@ from model.rings import make_ring
 _WITHOUT_START_UP = """
 import time
 from checker.api.run import run_election
-from model.files.ring_file import make_ring
+from model.rings import make_ring
 rings = [make_ring({n}, seed=seed) for seed in range(100_000 // {n})]
 began = time.perf_counter()
 messages = sum(run_election(ring).messages.total() for ring in rings)
