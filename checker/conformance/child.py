@@ -27,6 +27,8 @@ _PATIENCE = 1.0  # seconds for a program to react to the end of its input
 
 
 class Child:
+    is_known_to_hang = False  # then no time is spent on finding out why
+
     def __init__(self, launcher: Launcher, mark: str) -> None:
         (stdin, self._stdin), (self._stdout, stdout), (self._stderr, stderr) = (
             os.pipe() for _ in range(3)
@@ -145,6 +147,8 @@ class Child:
     def _silent(self, timeout: float) -> Misbehaviour:
         if self.has_exited:  # something that it started holds its stdout open
             return self._ended()
+        if self.is_known_to_hang:
+            return Misbehaviour("hang", f"hangs again: it gave no answer in {timeout:g} s", "")
         what = f"gave no answer within the limit of {timeout:g} s (--timeout)"
         if self._partial.strip():
             what += f", and left the line {quote(self._partial)} unfinished"

@@ -21,7 +21,7 @@ from model.runs.narration import describe_action
 from model.runs.trace import Trace
 from model.system import System
 from spec.programs import exits
-from spec.properties import AGREEMENT, TERMINATION, Property, claimed
+from spec.properties import AGREEMENT, MAXIMALITY, TERMINATION, UNIQUENESS, Property, claimed
 
 _NO_FLAG = 'no participant flag is shown: add "participant" to status_ok to have this checked'
 _OWN_BODIES = (
@@ -263,6 +263,8 @@ class Examination:
     def _stands(self, each: Property) -> bool:
         """Whether it is true of every run, as far as that goes before the program misbehaves."""
         if not self.found.misbehaviour or each in self.settings.own:
+            return False
+        if each in (UNIQUENESS, MAXIMALITY) and not self.trials.began_every_small_one:
             return False
         cut = [run for run in self.trials.failing_runs.values() if len(run.ring) > 1]
         if not (each.at_end and cut):

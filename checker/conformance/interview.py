@@ -14,7 +14,7 @@ from checker.conformance.wire import ANY_REQUEST, Destination, Reply, Wire, enve
 MAX_LINES_A_STEP = 1000
 LAUNCH_ALLOWANCE = 3  # times the timeout, for the first answer
 _LINGER, _PAUSE = 0.25, 0.03  # seconds
-_AFTER_A_HANG = 0.5  # seconds for a step. The verdict is known, and other bugs are still sought
+_AFTER_A_HANG = 0.25  # seconds for a step. The verdict is known, and other bugs are still sought
 _PACED_STEPS, _HURRIED_TRIES = 12, 3
 _RESET_ADVICE = ' It says "resettable": a later init must clear all of its state.'
 
@@ -96,7 +96,7 @@ class Interview:
         for step in steps:
             timeout = self.timeout * (1 if used or step.parent else LAUNCH_ALLOWANCE)
             if self._has_hung and step.parent and step.answer is None:
-                timeout = min(timeout, _AFTER_A_HANG)
+                timeout, child.is_known_to_hang = min(timeout, _AFTER_A_HANG), True
             try:
                 answer = self._read(child, step, timeout, used)
             except Misbehaviour as failure:

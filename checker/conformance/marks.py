@@ -84,7 +84,7 @@ def marks(found: Result, worths: Mapping[str, float]) -> list[Mark]:
         elif checks[name] and not part:
             remark = RULE[1] if earned else RULE[2]
         elif checks[name].verdict == "inconclusive":
-            remark = "The check ended before this could be seen to hold."
+            remark = "A failure or a limit kept this from being seen."
         if is_wrong and part:
             part, remark = part * _WITH_A_WRONG_LEADER, f"{remark} {RULE[3]}".strip()
         return Mark(name, part, most, remark)

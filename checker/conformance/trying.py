@@ -37,6 +37,12 @@ class Trials:
             if not self._try(trial) or (until_a_failure and self.failed):
                 return
 
+    @property
+    def began_every_small_one(self) -> bool:
+        return all(
+            x in self.found.begun for x in self.found.settings.trials() if len(x.ids) < SMALL
+        )
+
     def _try(self, trial: Trial) -> bool:
         """Returns whether it was finished."""
         found, oracle = self.found, self.oracle

@@ -22,7 +22,7 @@ from proofs.solving.prover import Finding, Proof
 from proofs.writeup.artefacts import script_files
 from spec.errors import unknown_name
 from spec.own import all_claimed
-from spec.properties import reported
+from spec.properties import NO_SMALLER_RETURN, reported
 from spec.protocol import Protocol
 
 SEARCHED_STATES = 50_000  # of one ring
@@ -112,7 +112,8 @@ class Referee:
         if BOUND.name in results.keys() - unasked.keys() and not results[BOUND.name]:
             is_wrong = any(each.verdict == "violated" for each in results.values())
             run = followed[BOUND.links.name].too_many_elections
-            if run and (is_wrong or named):
+            is_akin = NO_SMALLER_RETURN.name not in unasked  # it is meant to drop candidates
+            if run and (named or (is_wrong and is_akin)):
                 reason = "a link carries more ELECTIONs than its place after the largest id allows"
                 results[BOUND.name] = PropertyResult("violated", BOUND.statement, reason, run)
             elif not named:

@@ -20,6 +20,8 @@ _NO_LEADER = "none", "null", "nil", "undefined", "unknown", ""
 _OF_THE_OUTCOME = re.compile(
     r"lead(?!er.?election)|win(?!dow)|won|elected|coordinator|chosen|master", re.IGNORECASE
 )
+NOBODY = re.compile(r"\b(?:none|null|nil|undefined|unknown)\b|(?<!\w)-1\b", re.IGNORECASE)
+_QUOTED_SOURCE = re.compile(r'^ +File ".*\n {4}.*', re.MULTILINE)  # in a Python traceback
 _SAYS_SOMETHING = re.compile(r"[A-Za-z0-9]{2}")
 
 
@@ -103,11 +105,11 @@ class ProgramReader:
         forgets, unread = False, []
         for text in output.values():
             named: list[str | None] = []
-            for line in text.splitlines():
+            for line in _QUOTED_SOURCE.sub("", text).splitlines():
                 if not (matches := list(_in_order(self._log, line))) and _OF_THE_OUTCOME.search(
                     line
                 ):
-                    unread.append(line.strip())
+                    unread += [line.strip()] * bool(named or not NOBODY.search(line))
                 for fields in (
                     self._fields(x) for x in matches if x.groupdict().get(IGNORE) is None
                 ):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from string import punctuation
 from typing import Any, NamedTuple
 
-from checker.sockets.reading import Passage
+from checker.sockets.reading import NOBODY, Passage
 from checker.sockets.ring_run import RingSeen
 from model.files.protocol_loader import AddedProperties
 from model.parts.part import Action
@@ -20,7 +21,8 @@ from spec.protocol import Elected, Election, Message, Protocol, Reaction, Setup
 
 OUTCOMES = UNIQUENESS, MAXIMALITY, TERMINATION, AGREEMENT
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
-_DENIAL = re.compile(r"\b(?:not?|false|none|null|unknown)\b|n't", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not?|false)\b|n't", re.IGNORECASE)
+_SHORTENED = 4  # characters, at least
 _NEVER = 10**12  # later than any event
 _NO_LINK_BOUND = 1_000_000
 
@@ -176,17 +178,30 @@ class RecordedRun:
             before[-1].sends.append(message)
         return turns
 
-    def _id_in(self, text: str) -> str:
-        """A pattern may well catch a full stop or quotes with the id."""
+    def _id_in(self, text: str) -> str | None:
+        """A pattern may catch a full stop with it, and a long one may be cut short."""
         bare = text.strip(punctuation.replace("-", "")).lower()
-        return next((x for x in self.names if x and x.lower() == bare), text)
+        if _INTEGER.fullmatch(bare) and all(map(_INTEGER.fullmatch, filter(None, self.names))):
+            return bare
+        bare = bare.replace("-", "")
+        for name in filter(None, self.names):
+            plain = name.lower().replace("-", "")
+            if plain == bare or (len(bare) >= _SHORTENED and plain.startswith(bare)):
+                return name
+        return None
+
+    def _said(self, at: int) -> list[str | None]:
+        """The ids that it names as leader, less a placeholder at first. None is the node itself."""
+        texts = self.seen.nodes[at].said.leaders
+        ids = [x and self._id_in(x) for x in texts if x is None or self._id_in(x)]
+        return list(dropwhile(lambda x: x in ("-1", "0") and x not in self.names, ids))
 
     def leader_of(self, at: int) -> int | None:
         """If it names several, a wrong one is not made good by the right one."""
         node, arrivals = self.seen.nodes[at], self.seen.nodes[at - 1].sent
         heard = [x.id for x in arrivals if x.is_announcement and x.passed_at is not None]
         told = [x.id for x in node.sent if x.is_announcement]
-        said = [x and self._id_in(x) for x in node.said.leaders]
+        said = self._said(at)
         # To announce what nobody has announced to it, a node must believe it.
         issued = [x.id for x in node.sent if x.is_announcement and not _is_passed_on(x, arrivals)]
         names = [*said, *issued] if self._judging.shows_leaders else [*heard, *told]
@@ -195,14 +210,16 @@ class RecordedRun:
         return next((x for x in named if x != self.best), self.best if knows else None)
 
     def unread_outcome(self, at: int) -> str | None:
-        """A line that no pattern reads, and that could change what is known of the node."""
+        """An unread line that could change the outcome, or a leader that is no id."""
         if self.ranks is None:
             return None
+        for text in (x for x in self.seen.nodes[at].said.leaders if x and not self._id_in(x)):
+            return text
         winner = re.escape(str(self.names[self.ring.index(self.best)]))
         for line in (x for x in self.seen.nodes[at].said.unread if not _DENIAL.search(x)):
             is_right = self.ring[at] == self.best or re.search(rf"(?<![\w-]){winner}\b", line)
             could_name = self.leader_of(at) is None and re.search("(?i)lead|winner|coord", line)
-            if could_name or not is_right:
+            if could_name or not is_right or NOBODY.search(line):
                 return line
         return None
 

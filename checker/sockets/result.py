@@ -114,8 +114,8 @@ class SocketResult(Result):
             )
         lines = (run.unread_outcome(at) for run in self.runs for at in range(len(run.ring)))
         doubts += (
-            f"No pattern of `log` reads {line[:200]!r}, which may bear on the outcome. Add one "
-            "that reads it, or that passes over it with a group named ignore."
+            f"`log` reads no id in {line[:200]!r}, which may bear on the outcome. Give a pattern "
+            "that does, or that passes over it with a group named ignore."
             for line in islice(filter(None, lines), not self.findings)
         )
         return doubts

@@ -134,6 +134,19 @@ def test_the_last_word_counts_and_an_unread_one_is_no_silence(described):
     assert check(other_words, n=None, ring="10,9").verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    ("says", "verdict"),
+    [
+        (f"print('The leader is -1'); {SAYS}", "holds"),
+        ("print('The leader is node', id)", "inconclusive"),
+        (f"{SAYS}; print('Final leader: None')", "inconclusive"),
+    ],
+)
+def test_what_is_no_id_is_no_wrong_leader(described, says, verdict):
+    loose = described(SAYS, says, toml=(r"is (?P<id>\d+)", r"is (?P<id>\S+)"))
+    assert check(loose, n=None, ring="10,9").verdict == verdict
+
+
 def test_a_full_stop_and_types_that_are_bytes(described):
     edits = '{id}")', '{id}.")', '"ELECTION"', '"\\x00"', '"ELECTED"', '"\\x01"'
     rename = 'rename = { "\\u0000" = "election", "\\u0001" = "elected" }\nlog ='
