@@ -19,6 +19,7 @@ from checker.validation.habits import (
 )
 from checker.validation.ids import as_written, read_ring
 from checker.validation.interleaving import Interleaving
+from checker.validation.leaders import require_known_leaders, set_aside_flags
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs, NodeLog
 from checker.validation.outcome import judge_outcome, states_leader, unconfirmed
 from checker.validation.reading import files_left_out, log_files, read_logs
@@ -111,6 +112,8 @@ def _validate(
             _refuse_a_second_run(logs, infer_ring(found[0]), handlers, channel)
         raise
     require_members(logs, ring)
+    set_aside_flags(logs, ring)
+    require_known_leaders(logs, ring)
     drop_placeholders(logs, ring)
     if channel == "unordered" and _without_receipts(logs) and len(logs.nodes) > 1:
         raise InputError(

@@ -32,14 +32,14 @@ def number_id(value: object) -> int:
     if match := _NUMERAL.fullmatch(text.replace("\N{MINUS SIGN}", "-")):
         return int(match["n"] or match["signed"])
     # Punctuation that a pattern took along, as in `8.` or `(8)`, does not make a number text.
-    if (bare := text.strip("\"'()[],;.:")) != text:
+    if (bare := text.strip("\"'()[],;.:!")) != text:
         return number_id(bare)
     raise NotANumber(f"{text[:40]!r} is not an id like the others, such as 8 or n8")
 
 
 def text_id(value: object) -> int:
     """The integers are in the order of the texts."""
-    text = str(value).strip().strip("\"'(){}[],;.:")
+    text = str(value).strip().strip("\"'(){}[],;.:!")
     if not _TEXT.fullmatch(text) or len(text.encode()) > MAX_TEXT_BYTES:
         raise InputError(
             f"{text[:40]!r} is not an id. An id is an integer, or one word of up to "

@@ -26,7 +26,7 @@ class Place(NamedTuple):
 class NodeLog:
     """One node's events, in its own order."""
 
-    __slots__ = ("disclaims", "events", "exit", "id", "leaderless", "places")
+    __slots__ = ("blank", "disclaims", "events", "exit", "id", "leaderless", "places")
 
     def __init__(self, id: int) -> None:
         self.id = id
@@ -34,6 +34,7 @@ class NodeLog:
         self.places = array("Q")  # of each event, as `Logs.pack` gives it
         self.exit: int | None = None  # the place where it ended of its own accord
         self.leaderless: int | None = None  # the place of its last word on the leader, if "none"
+        self.blank = 0  # the last place where a send or receipt leaves `leader` empty
         self.disclaims = 0  # the last place where it says that it does not lead
 
     def has(self, kind: str) -> bool:
@@ -53,6 +54,7 @@ class Logs:
     booted: set[int] = field(default_factory=set)  # in the reference runner's own format
     skipped: Counter[str] = field(default_factory=Counter)  # lines that are no event, by sort
     names_leaders: bool = False
+    tracking: set[str] = field(default_factory=set)  # kinds of event that also name a leader
     guessed: bool = False  # whose log a file is
     assumed: list[str] = field(default_factory=list)  # what the logs leave to be worked out
 

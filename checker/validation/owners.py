@@ -215,5 +215,6 @@ def _merge(node: NodeLog, more: NodeLog) -> None:
         events = [event for _, event in ordered]
     node.events, node.places = events, more.places
     node.exit = more.exit if node.exit is None else node.exit
+    node.blank = max(node.blank, more.blank)
     node.disclaims = max(node.disclaims, more.disclaims)
     node.leaderless = node.leaderless or more.leaderless

@@ -35,7 +35,8 @@ _ROTATED_WITHIN = re.compile(
 _OWN_ID = frozenset({"id", "uid", "uuid"})  # may only repeat who logs the line
 _ADDRESS = re.compile(r".*(?::[0-9]{2,5}|[0-9]\.[0-9]+\.[0-9]+.*)|localhost")
 _SENDING_WORDS = frozenset(f"{EVENTS[SEND]} {EVENTS[RECEIVE]} message".split())
-_BLANKS = frozenset({"", "-", "null", "NULL", "None", "none", "nil", "<nil>", "undefined"})
+_NULLS = frozenset({"null", "NULL", "None", "none", "nil", "<nil>", "undefined"})
+_BLANKS = _NULLS | {"", "-"}
 _TELLING = ("leader", "id", "type", "event", "message")
 _HEAD = ("node", "event", "to", "from")
 
@@ -111,13 +112,20 @@ def read_logs(
         remedy = "join them into one file, the oldest first"
         logs.excuses.append(UnreadShape(parts[0], said, [remedy], 0, True))
     for node in logs.nodes.values():
-        if node.leaderless is not None:
+        if (place := node.leaderless or _left_empty(node, logs.tracking)) is not None:
             remedy = "log the leader once it is known, or --rename leader=ignore"
             said = f"the last word of node {node.id} is that it has no leader"
-            logs.unread.add(
-                said, UnreadShape(str(logs.place(node.leaderless)), said, [remedy], 0, False)
-            )
+            logs.unread.add(said, UnreadShape(str(logs.place(place)), said, [remedy], 0, False))
     return logs
+
+
+def _left_empty(node: NodeLog, tracking: set[str]) -> int | None:
+    """An empty `leader` says "none" only where other such lines fill it in."""
+    if not node.blank or not tracking:
+        return None
+    named = [at for at, (kind, _) in zip(node.places, node.events, strict=True) if kind is LEADER]
+    is_forgotten = named and named[-1] < node.blank and tracking >= {SEND, RECEIVE}
+    return node.blank if is_forgotten or not named else None
 
 
 def files_left_out(
@@ -285,8 +293,17 @@ class _LogReader:
         for name in [name for name in shape.unknown if record[name] != ""]:
             if plain_word(name) == "reason" and self.logs.unread.is_plumbing(str(record[name])):
                 continue
-            self.logs.unread.word(self.logs.place(place), "field", name, "leader, =id or the like")
+            may_fit = "event" not in shape.columns or self._may_name_leader(record[name])
+            choices = "leader, =id or the like" if may_fit else None
+            self.logs.unread.word(self.logs.place(place), "field", name, choices)
             shape.unknown = [other for other in shape.unknown if other != name]
+
+    def _may_name_leader(self, value: object) -> bool:
+        """A role, such as `follower`, does not."""
+        text = str(value).strip()
+        if text in _BLANKS or text.lower() in ("true", "false") or is_number(value):
+            return True
+        return self.vocabulary.text_ids and not text.isalpha()
 
     def _second_values(
         self, node: NodeLog | None, shape: _Shape, record: dict[str, Any], place: int
@@ -347,10 +364,13 @@ class _LogReader:
             node.disclaims = place
         if "leader" not in fields or _disclaims(fields):
             # The line may have been written before the step, so only the last of these counts.
-            if any(record[name] is None for name in shape.columns["leader"]):
+            if any(str(record[name]).strip() in _NULLS for name in shape.columns["leader"]):
                 node.leaderless = place
+            elif "leader" not in fields:
+                node.blank = place
         elif kind is START or fields.keys() & {"id", "message"} or _has_id(fields.get("type")):
             # Otherwise it is the message's id.
+            self.logs.tracking.add(kind)
             self._take_leader(node, self._leader(fields["leader"]), place)
 
     def _skip(self, what: str) -> None:

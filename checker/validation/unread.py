@@ -77,9 +77,13 @@ class Unread:
             key, UnreadShape(str(place), text, remedies, 1, whole and self._may_be_event(text))
         )
 
-    def word(self, place: Place, sort: str, word: str, choices: str, is_line: bool = False) -> None:
+    def word(
+        self, place: Place, sort: str, word: str, choices: str | None, is_line: bool = False
+    ) -> None:
         """An event or a field that has no meaning yet."""
         remedies = [f"to read it: --rename {shlex.quote(word[:40])}={choices}"]
+        if choices is None:
+            remedies = ["if it tells who leads: log an id, or true or false, as `leader` instead"]
         remedies.append(f"to pass over it: --rename {shlex.quote(f'{word[:40]}=ignore')}")
         example = f"the {sort} `{word[:40]}`"
         self.add(example, UnreadShape(str(place), example, remedies, int(is_line), is_line))
