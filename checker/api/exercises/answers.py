@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from checker.api.compare import compare
@@ -116,6 +117,11 @@ THREE_STEPS = MAX_NEVER_SUPPRESSED.name, NO_SMALLER_RETURN.name, UNIQUENESS.name
 
 
 def invariant(sheet: Sheet) -> Solution:
+    return _three_step_proof()
+
+
+@cache  # it is the same on every sheet
+def _three_step_proof() -> Solution:
     from checker.proving.attempts import Attempts
     from proofs.invariants.clauses import ANY_LINKS
     from proofs.invariants.theorems import LARGEST_PASSED_ON
