@@ -9,6 +9,7 @@ from checker.collector import without_collection
 from checker.validation.description import Reading, read_description
 from checker.validation.diagnosis import Diagnosis, Ending, LogFinding
 from checker.validation.explaining import TooAmbiguous, explain
+from checker.validation.files import files_left_out, log_files
 from checker.validation.habits import (
     ANY_NUMBER,
     first_run,
@@ -22,7 +23,7 @@ from checker.validation.interleaving import Interleaving
 from checker.validation.leaders import require_known_leaders, set_aside_flags
 from checker.validation.logs import LEADER, RECEIVE, SEND, START, Logs, NodeLog
 from checker.validation.outcome import judge_outcome, states_leader, unconfirmed
-from checker.validation.reading import files_left_out, log_files, read_logs
+from checker.validation.reading import read_logs
 from checker.validation.recorded.checking import check_own_logs
 from checker.validation.recorded.recognising import is_storage, recognise
 from checker.validation.result import UNLOGGED, LogStatus, Validation

@@ -202,7 +202,7 @@ def _inputs(as_trace: bool) -> Iterator[tuple[str, str]]:
     if given.get("file") and not as_trace:
         yield "the trace to replay", given["file"]
     if given.get("logs"):
-        from checker.validation.reading import log_files
+        from checker.validation.files import log_files
 
         yield from (("a log to validate", log) for log in log_files(given["logs"]))
     if words := given.get("program"):

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from checker.network import events as own_format
 from checker.validation import formats
+from checker.validation.files import files_left_out, in_doubtful_order, log_files, unrotated
 from checker.validation.ids import NotANumber, is_number, is_text, written
 from checker.validation.logs import EXIT, LEADER, RECEIVE, SEND, START, Event, NodeLog
 from checker.validation.owners import ITSELF, LogSource, hand_out
@@ -27,11 +28,6 @@ MAX_EVENTS = 20_000_000
 _MILESTONES = frozenset({BOOT, EXIT, STOP, STATE})
 _OWNER = "owner"
 _MAX_REMEMBERED = 50_000
-_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".log", ".txt")
-_ROTATED = re.compile(r"(?P<base>.+\.[a-z]+)\.(?:(?P<age>[0-9]{1,4})|(?P<date>[0-9][-0-9_T]+))")
-_ROTATED_WITHIN = re.compile(
-    r"(?P<stem>.+)\.(?:(?P<age>[0-9]{1,4})|(?P<date>[0-9][-0-9_T]+))(?P<suffix>\.[a-z]+)"
-)
 _OWN_ID = frozenset({"id", "uid", "uuid"})  # may only repeat who logs the line
 _ADDRESS = re.compile(r".*(?::[0-9]{2,5}|[0-9]\.[0-9]+\.[0-9]+.*)|localhost")
 _SENDING_WORDS = frozenset(f"{EVENTS[SEND]} {EVENTS[RECEIVE]} message".split())
@@ -107,7 +103,7 @@ def read_logs(
             raise
     for each in files_left_out(given, [*files, *([aside] if aside else [])]):
         logs.unread.add(each, unread_file(each))
-    if parts := _in_doubtful_order(logs, given):
+    if parts := in_doubtful_order(logs, given):
         said = f"the order of one node's files is unclear: {', '.join(parts[:5])}"
         remedy = "join them into one file, the oldest first"
         logs.excuses.append(UnreadShape(parts[0], said, [remedy], 0, True))
@@ -128,27 +124,6 @@ def _left_empty(node: NodeLog, tracking: set[str]) -> int | None:
     return node.blank if is_forgotten or not named else None
 
 
-def files_left_out(
-    given: Iterable[str | PathLike[str]], read: Iterable[str | PathLike[str]]
-) -> list[str]:
-    known = {Path(each).resolve() for each in read}
-    inside = (x for path in given if Path(path).is_dir() for x in _inside(fspath(path)))
-    return [str(x) for x in inside if x.resolve() not in known and x.exists() and x.stat().st_size]
-
-
-def _in_doubtful_order(logs: ReadLogs, given: list[str]) -> list[str]:
-    """The files of a node, if neither the user nor a fixed custom gives their order."""
-    for node in logs.nodes.values():
-        if node.places and logs.place(node.places[0]).file != logs.place(node.places[-1]).file:
-            files = list(dict.fromkeys(logs.place(each).file for each in node.places))
-            is_chosen = len(set(map(_unrotated, files))) == 1 or set(files) <= set(given)
-            # Some loggers count x.1.log, x.2.log from the oldest, and some from the newest.
-            ages = [x for x in map(_rotation, files) if x and x.re is _ROTATED_WITHIN and x["age"]]
-            if not is_chosen or len(ages) > 1:
-                return files
-    return []
-
-
 def _read(
     files: list[str], vocabulary: Vocabulary, patterns: list[re.Pattern[str]], ring: Ring | None
 ) -> ReadLogs:
@@ -156,58 +131,11 @@ def _read(
     shapes: dict[tuple[str, ...], _Shape] = {}
     sources: dict[str, LogSource] = {}
     for number, path in enumerate(files):
-        source = sources.setdefault(name := _unrotated(path), LogSource(name))
+        source = sources.setdefault(name := unrotated(path), LogSource(name))
         reader = _LogReader(logs, number, source, vocabulary, shapes, patterns)
         room -= reader.read(formats.records(path, patterns, vocabulary, logs), room)
     hand_out(logs, list(sources.values()), ring, vocabulary.text_ids)
     return logs
-
-
-def log_files(paths: Iterable[str | PathLike[str]]) -> list[str]:
-    """In the order given, but that what was rotated out of a file comes just before it."""
-    files: dict[Path, str] = {}
-    for given in (fspath(path) for path in paths):
-        found = [given]
-        if Path(given).is_dir():
-            inside = (str(each) for each in _inside(given) if not each.is_dir())
-            found = [each for each in inside if _unrotated(each).lower().endswith(_SUFFIXES)]
-            if not found:
-                raise InputError(
-                    f"the folder {given} has no file ending in {', '.join(_SUFFIXES)}."
-                )
-        for file in found:
-            files.setdefault(Path(file).resolve(), file)
-    families: dict[str, list[str]] = {}
-    for file in files.values():
-        families.setdefault(_unrotated(file), []).append(file)
-    return [file for family in families.values() for file in sorted(family, key=_oldest_first)]
-
-
-def _inside(folder: str) -> list[Path]:
-    """With log2 before log10."""
-    shown = (each for each in Path(folder).iterdir() if not each.name.startswith("."))
-    return sorted(shown, key=lambda x: re.sub(r"[0-9]+", lambda n: n[0].zfill(20), x.name))
-
-
-def _rotation(path: str) -> re.Match[str] | None:
-    # Without a node.log beside them, node.1.log and node.2.log are the logs of two nodes.
-    if (match := _ROTATED_WITHIN.fullmatch(path)) and Path(_base(match)).is_file():
-        return match
-    match = _ROTATED.fullmatch(path)
-    return match if match and _base(match).endswith(_SUFFIXES) else None
-
-
-def _base(rotated: re.Match[str]) -> str:
-    return rotated["base"] if rotated.re is _ROTATED else rotated["stem"] + rotated["suffix"]
-
-
-def _unrotated(path: str) -> str:
-    return _base(match) if (match := _rotation(path)) else path
-
-
-def _oldest_first(path: str) -> tuple[bool, int, str]:
-    match = _rotation(path)
-    return (False, -int(match["age"] or 0), match["date"] or "") if match else (True, 0, "")
 
 
 class _LogReader:
