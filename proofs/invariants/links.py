@@ -23,23 +23,29 @@ _SOME = Clause("some_process", "There is at least one process.", "", "(>= n 1)")
 _LARGEST = Clause("largest_first", "Position 0 has the largest id.", "", "(<= (id p) max_id)")
 _UNIQUE = Clause("unique_ids", "No two processes have the same id.", "", "(= (pos (id p)) p)")
 
+
+def _ever(what: str, words: str, when: str) -> tuple[Symbol, ...]:
+    """For each kind of message, a relation that a step of p makes true for good."""
+    return tuple(
+        Symbol(
+            f"{what}_{kind}",
+            "pv",
+            "Bool",
+            f"{words} {kind.upper()}(v)",
+            initial="false",
+            next=f"(or ({what}_{kind} p v) (and (= p actor) {when.format(kind=kind)}))",
+        )
+        for kind in ("election", "elected")
+    )
+
+
 NO_LINKS = Links("rules", "any links", (_SOME, _LARGEST), (), "true", ())
 
 ANY_LINKS = Links(
     "any-links",
     "any links",
     (_SOME, _LARGEST, _UNIQUE),
-    tuple(
-        Symbol(
-            f"sent_{kind}",
-            "pv",
-            "Bool",
-            f"p has at some time sent {kind.upper()}(v)",
-            initial="false",
-            next=f"(or (sent_{kind} p v) (and (= p actor) (sends_{kind} v)))",
-        )
-        for kind in ("election", "elected")
-    ),
+    _ever("sent", "p has at some time sent", "(sends_{kind} v)"),
     "(ite x_elected (sent_elected inlink x) (sent_election inlink x))",
     invariants.ANY_LINKS,
 )
@@ -180,17 +186,7 @@ def _starting_first(links: Links) -> Links:
 
 _FOR_USERS = (
     Symbol("after", "p", "Int", "the position after p", "(ite (= p (- n 1)) 0 (+ p 1))"),
-    *(
-        Symbol(
-            f"received_{kind}",
-            "pv",
-            "Bool",
-            f"ghost: p has at some time received {kind.upper()}(v)",
-            initial="false",
-            next=f"(or (received_{kind} p v) (and (= p actor) on_{kind} (= x v)))",
-        )
-        for kind in ("election", "elected")
-    ),
+    *_ever("received", "ghost: p has at some time received", "on_{kind} (= x v)"),
 )
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from proofs.invariants.links import ANY_LINKS, NO_LINKS, Links, with_history
+from proofs.invariants.links import ANY_LINKS, FIFO_LINKS, NO_LINKS, Links, with_history
 from proofs.invariants.logic import Clause
 from proofs.invariants.theorems import (
     LARGEST_PASSED_ON,
@@ -94,15 +94,16 @@ def own_models(rules: Rules, models: Sequence[Links], clauses: Sequence[Clause])
 def prove_from_own(
     rules: Rules, models: Sequence[Links], theorems: Sequence[Theorem], seed: int
 ) -> Proof:
-    """On any links if that is enough, or else if nothing needs FIFO links nor gains by them."""
+    """On any links, unless something needs FIFO links or gains by them."""
+    needs_fifo = models[0].invariant != models[-1].invariant or any(
+        each.links.name == FIFO_LINKS.name for each in theorems
+    )
+    if needs_fifo or len(models) == 1:
+        return _with_hints(rules, models, theorems, seed)
     first = _with_hints(rules, models[:1], theorems, seed)
-    needs_fifo = len(first.findings) < len(theorems) or models[0].invariant != models[-1].invariant
-    if len(models) == 1 or (
-        not needs_fifo and _proved(first) == len(theorems) + len(models[0].invariant)
-    ):
+    if _proved(first) == len(theorems) + len(models[0].invariant):
         return first
-    second = _with_hints(rules, models, theorems, seed)
-    return second if needs_fifo or _proved(second) > _proved(first) else first
+    return max(first, _with_hints(rules, models, theorems, seed), key=_proved)
 
 
 def _proved(proof: Proof) -> int:
